@@ -1,0 +1,1 @@
+"""siteproof, a technical site auditor."""

@@ -1,0 +1,1 @@
+"""From stored facts to the graph, coverage, findings, causes and score."""

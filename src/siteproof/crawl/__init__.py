@@ -1,0 +1,1 @@
+"""Which URL is next: scope, frontier, sitemaps and status checks."""

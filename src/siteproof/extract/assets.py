@@ -1,0 +1,90 @@
+"""What a page loads, or offers for sharing."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from siteproof.model.facts import AssetKind
+
+ASSET_TAGS = ("img", "image", "source", "video", "audio", "track", "iframe", "frame", "embed", "object", "input")
+# Formatting elements are left out: the parser may clone one, with its style, many thousands of times.
+STYLED_ELEMENTS = "[style]:not(a,b,big,code,em,font,i,nobr,s,small,strike,strong,tt,u)"
+
+_ATTRIBUTES = {
+    "img": (("src", AssetKind.IMAGE),),
+    "image": (("href", AssetKind.IMAGE), ("xlink:href", AssetKind.IMAGE)),
+    "source": (("src", AssetKind.MEDIA),),
+    "video": (("src", AssetKind.MEDIA), ("poster", AssetKind.IMAGE)),
+    "audio": (("src", AssetKind.MEDIA),),
+    "track": (("src", AssetKind.MEDIA),),
+    "iframe": (("src", AssetKind.FRAME),),
+    "frame": (("src", AssetKind.FRAME),),
+    "embed": (("src", AssetKind.OTHER),),
+    "object": (("data", AssetKind.OTHER),),
+    "script": (("src", AssetKind.SCRIPT),),
+}
+_LINK_RELATIONS = {
+    "stylesheet": AssetKind.STYLESHEET,
+    "icon": AssetKind.ICON,
+    "apple-touch-icon": AssetKind.ICON,
+    "apple-touch-icon-precomposed": AssetKind.ICON,
+    "mask-icon": AssetKind.ICON,
+    "modulepreload": AssetKind.SCRIPT,
+    "manifest": AssetKind.OTHER,
+}
+_PRELOADS = {
+    "style": AssetKind.STYLESHEET,
+    "script": AssetKind.SCRIPT,
+    "font": AssetKind.FONT,
+    "image": AssetKind.IMAGE,
+}
+_SHARED_IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src")
+
+# A srcset URL may hold commas, though not at its end, and descriptors run to the next comma.
+_SRCSET_CANDIDATE = re.compile(r"([^\s,]\S*)(?:(?<!,)[^,]*)?")
+_CSS_NOT_LOADED = re.compile(r"/\*.*?(?:\*/|\Z)|@namespace[^;]*", re.DOTALL)
+_CSS_URL = re.compile(
+    r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|([^()\s"']*+))|@import\s*+(?:"([^"]*+)"|'([^']*+)')""", re.IGNORECASE
+)
+_FONT_FILE = re.compile(r"\.(woff2?|ttf|otf|eot)\b", re.IGNORECASE)
+
+
+def asset_references(element: Element) -> Iterator[tuple[str, AssetKind]]:
+    tag = element.tag
+    for attribute, kind in _ATTRIBUTES.get(tag, ()):
+        if reference := element.attr(attribute):
+            yield reference, kind
+    if tag in ("img", "source"):
+        if reference := element.attr("data-src"):  # Where lazy-loading scripts keep the real image.
+            yield reference, AssetKind.IMAGE
+        for candidate in _SRCSET_CANDIDATE.finditer(element.attr("srcset") or element.attr("data-srcset") or ""):
+            yield candidate[1].rstrip(","), AssetKind.IMAGE
+    elif tag == "input":
+        if (element.attr("type") or "").lower() == "image" and (reference := element.attr("src")):
+            yield reference, AssetKind.IMAGE
+    elif tag == "link":
+        if (reference := element.attr("href")) and (link_kind := _link_kind(element)):
+            yield reference, link_kind
+    elif tag == "meta":
+        name = (element.attr("property") or element.attr("name") or "").lower()
+        if name in _SHARED_IMAGES and (reference := element.attr("content")):
+            yield reference, AssetKind.SHARED
+
+
+def css_references(css: str) -> Iterator[tuple[str, AssetKind]]:
+    for match in _CSS_URL.finditer(_CSS_NOT_LOADED.sub("", css)):
+        reference = next((group for group in match.groups() if group), "").replace("\\/", "/")
+        if match[0].startswith("@") or reference.partition("?")[0].endswith(".css"):
+            yield reference, AssetKind.STYLESHEET
+        else:
+            yield reference, AssetKind.FONT if _FONT_FILE.search(reference) else AssetKind.IMAGE
+
+
+def _link_kind(link: Element) -> AssetKind | None:
+    for relation in (link.attr("rel") or "").lower().split():
+        if relation == "preload":
+            return _PRELOADS.get((link.attr("as") or "").lower())
+        if relation in _LINK_RELATIONS:
+            return _LINK_RELATIONS[relation]
+    return None

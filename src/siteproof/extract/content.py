@@ -1,0 +1,55 @@
+"""A page's visible text, and its main content."""
+
+import xxhash
+from turbohtml import Element
+
+from siteproof.extract.links import LinkReader
+from siteproof.extract.words import count_words
+from siteproof.model.facts import Html
+from siteproof.model.text import collapse
+
+# Elements whose text a reader does not see. They are taken out before `read_content`.
+UNSEEN_TAGS = ("script", "style", "title", "noscript", "iframe", "noembed", "noframes")
+
+_LAYOUT = "nav,aside,[role=navigation],[role=banner],[role=contentinfo],:is(header,footer):not(article *,section *)"
+_MEDIA = (
+    "form",
+    "input",
+    "textarea",
+    "select",
+    "img",
+    "picture",
+    "video",
+    "audio",
+    "iframe",
+    "embed",
+    "object",
+    "canvas",
+)
+_APP_ROOTS = "#root,#app,#__next,#__nuxt,#___gatsby,#q-app,#svelte,[ng-app],[data-reactroot],app-root,[data-page]"
+_SHELL_WORDS = 30
+
+
+def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_text: int) -> str:
+    """Fills in the facts about content, and returns the text to keep. It takes the layout out of the tree."""
+    body_words = count_words(_text_of(body))
+    main = body.select_one("main:not([hidden]),[role=main]") or body.remove(_LAYOUT)
+    text = _text_of(main)
+    html.word_count = body_words
+    html.content_hash = xxhash.xxh3_64_intdigest(text.encode().translate(None, b" \t\r\n\f"))
+    html.main_internal_links = sum(url.startswith(origin + "/") for url in links.urls_within(main))
+    html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
+    return collapse(text, max_text)
+
+
+def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts: bool) -> bool:
+    """Whether the page is empty until its scripts run."""
+    if word_count >= _SHELL_WORDS or not has_scripts:
+        return False
+    root = body.select_one(_APP_ROOTS)
+    return word_count == 0 or asks_for_scripts or (root is not None and count_words(_text_of(root)) <= 3)
+
+
+def _text_of(element: Element) -> str:
+    # Joined with spaces, or minified markup would run the words of neighbouring blocks together.
+    return " ".join(element.strings)

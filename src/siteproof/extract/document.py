@@ -1,0 +1,63 @@
+"""Parses HTML within a bounded amount of memory."""
+
+import re
+
+import turbohtml
+from turbohtml import Document, Element
+
+from siteproof.model.secrets import mask_passwords
+from siteproof.model.text import collapse, shorten
+
+SNIPPET_LENGTH = 240
+
+# An element takes about 120 bytes. The parser reopens up to 16 unclosed formatting elements after
+# any tag, so a few megabytes of markup could otherwise become gigabytes of tree.
+_MAX_ELEMENTS = 800_000
+_ELEMENTS_PER_TAG = 17
+_MAX_TAGS = 300_000
+_SMALLEST_STEP = 20_000
+_TAG_OPEN = re.compile(b"<")
+
+
+def parse_html(body: bytes, charset: str | None) -> tuple[Document, bool]:
+    """The document, and whether it had to be cut short to fit in memory."""
+    safe_tags = _MAX_ELEMENTS // _ELEMENTS_PER_TAG
+    if len(body) <= safe_tags * 3 or body.count(b"<") <= safe_tags:
+        return _parse(body, charset), False
+
+    # Parse ever longer starts of it, each no longer than the last one proved safe.
+    tag_starts = _TAG_OPEN.finditer(body)
+    tags, step = 0, safe_tags
+    while True:
+        for _ in range(step):
+            last = next(tag_starts, None)
+        if last is None:
+            return _parse(body, charset), False
+        tags += step
+        document = _parse(body[: last.start()], charset)
+        elements = document.xpath("count(//*)")
+        assert isinstance(elements, float)
+        step = min((_MAX_ELEMENTS - int(elements)) // _ELEMENTS_PER_TAG, _MAX_TAGS - tags)
+        if step < _SMALLEST_STEP:
+            return document, True
+        del document
+
+
+def _parse(body: bytes, charset: str | None) -> Document:
+    # With scripting on, as in Googlebot, a tracking pixel in <noscript> does not end the head.
+    try:
+        return turbohtml.parse(
+            body, encoding=charset, detect_encoding=True, scripting=True, allow_declarative_shadow_roots=False
+        )
+    except LookupError:  # Browsers ignore a charset that they do not know.
+        return _parse(body, None)
+
+
+def start_tag(element: Element) -> str:
+    """The element's start tag, short enough to show as evidence."""
+    attributes = "".join(f' {name}="{collapse(element.attr(name) or "", 400)}"' for name in list(element.attrs)[:12])
+    return snippet_of(f"<{element.tag}{attributes}>")
+
+
+def snippet_of(markup: str) -> str:
+    return shorten(mask_passwords(markup), SNIPPET_LENGTH)

@@ -1,0 +1,71 @@
+"""Facts from response headers."""
+
+import re
+from collections.abc import Iterator
+
+from siteproof.extract.document import snippet_of
+from siteproof.model.facts import Alternate, Facts, Headers, Located, RobotsTag, header_values
+from siteproof.model.secrets import MASK, mask_passwords
+from siteproof.model.urls import resolve
+
+_MAX_KEPT_VALUE = 16 * 1024
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_COOKIE_VALUE = re.compile(r"=[^;]*")
+_LINK = re.compile(r"""<([^<>]*)>((?:[^,"<]|"[^"]*")*+)""")
+_LINK_PARAMETER = re.compile(r""";\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;\s]*))""")
+_DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_AGENT_PREFIX = re.compile(r"\s*([a-z*][a-z0-9_-]*)\s*:(.*)")
+
+
+def header_facts(url: str, headers: Headers) -> Facts:
+    facts = Facts(headers=[(name, _kept_value(name, value)) for name, value in headers])
+    for name, value in headers:
+        if name == "x-robots-tag":
+            facts.robots.extend(_robots_tags(value))
+        elif name == "link":
+            _read_links(url, value, facts)
+    return facts
+
+
+def declared_charset(headers: Headers) -> str | None:
+    for value in header_values(headers, "content-type"):
+        if match := _CHARSET.search(value):
+            return match[1]
+    return None
+
+
+def robots_directives(content: str) -> tuple[str, ...]:
+    """`noindex, max-image-preview: none` has two directives, and `none` is not one of them."""
+    joined = ":".join(part.strip() for part in content[:1000].lower().split(":"))
+    return tuple(joined.replace(",", " ").replace(";", " ").split())
+
+
+def _kept_value(name: str, value: str) -> str:
+    if name == "set-cookie":  # A cookie's value can sign its holder in.
+        value = _COOKIE_VALUE.sub(f"={MASK}", value, count=1)
+    return mask_passwords(value[:_MAX_KEPT_VALUE])
+
+
+def _robots_tags(value: str) -> Iterator[RobotsTag]:
+    """A robot's name holds for the rest of its header line, or until the next name."""
+    agent = "robots"
+    by_agent: dict[str, list[str]] = {}
+    for part in value.lower().split(","):
+        if (named := _AGENT_PREFIX.fullmatch(part)) and named[1] not in _DIRECTIVES_WITH_VALUES:
+            agent, part = "robots" if named[1] == "*" else named[1], named[2]
+        by_agent.setdefault(agent, []).extend(robots_directives(part))
+    for agent, directives in by_agent.items():
+        yield RobotsTag(agent, tuple(directives), None, snippet_of(f"X-Robots-Tag: {value}"))
+
+
+def _read_links(url: str, value: str, facts: Facts) -> None:
+    for link in _LINK.finditer(value):
+        parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(link[2])}
+        relations = parameters.get("rel", "").lower().split()
+        if (target := resolve(url, link[1])) is None:
+            continue
+        snippet = snippet_of(f"Link: {link[0].strip()}")
+        if "canonical" in relations:
+            facts.canonicals.append(Located(target, None, snippet))
+        elif "alternate" in relations and (language := parameters.get("hreflang", "").strip()):
+            facts.alternates.append(Alternate(language, target, None, snippet))

@@ -1,0 +1,37 @@
+"""Recognises a firewall's challenge, and only on proof."""
+
+from siteproof.fetch.fetcher import Response
+
+CHALLENGE_STATUSES = frozenset({202, 401, 403, 405, 429, 503})
+INTERSTITIAL_BYTES = 64 * 1024
+
+_MITIGATION_HEADERS = {
+    "cf-mitigated": "Cloudflare",
+    "x-vercel-mitigated": "Vercel",
+    "x-amzn-waf-action": "AWS WAF",
+    "x-sucuri-block": "Sucuri",
+    "sg-captcha": "SiteGround",
+}
+# Ordinary pages carry these vendors' scripts too, so a mark counts only with a refusing status.
+_INTERSTITIAL_MARKS = {
+    b"window._cf_chl_opt": "Cloudflare",
+    b"Attention Required! | Cloudflare": "Cloudflare",
+    b"captcha-delivery.com": "DataDome",
+    b"px-captcha": "HUMAN",
+    b"Incapsula incident ID": "Imperva",
+    b"errors&#46;edgesuite&#46;net": "Akamai",
+    b"Sucuri WebSite Firewall": "Sucuri",
+}
+_ANUBIS_MARK = b'<script id="anubis_challenge"'  # Anubis serves its challenge with a 200.
+
+
+def firewall_of(response: Response) -> str | None:
+    """The vendor whose challenge this answer is, or None."""
+    for name, _ in response.headers:
+        if name in _MITIGATION_HEADERS:
+            return _MITIGATION_HEADERS[name]
+    if response.status in CHALLENGE_STATUSES:
+        for mark, vendor in _INTERSTITIAL_MARKS.items():
+            if mark in response.body:
+                return vendor
+    return "Anubis" if len(response.body) < INTERSTITIAL_BYTES and _ANUBIS_MARK in response.body else None

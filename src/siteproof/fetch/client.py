@@ -1,0 +1,73 @@
+"""Paced, retried and counted requests: the crawl's only way to a server."""
+
+from typing import Literal
+
+from siteproof.fetch.clock import Clock
+from siteproof.fetch.fetcher import Fetcher, Request, Response
+from siteproof.fetch.host import Host
+from siteproof.fetch.pace import PacePlan, Pacer
+from siteproof.model.outcomes import State
+from siteproof.model.results import RequestCounts
+from siteproof.model.settings import Settings
+from siteproof.model.urls import origin_of
+
+Purpose = Literal["pages", "robots", "sitemaps", "checks", "probes"]
+
+_RETRY_WAITS = (0.25, 0.75, 2.0)
+_LONGEST_EXTERNAL_PAUSE = 30.0  # A link check is not worth holding up the audit for longer.
+
+
+class Client:
+    def __init__(self, fetcher: Fetcher, settings: Settings, counts: RequestCounts, clock: Clock) -> None:
+        self._fetcher = fetcher
+        self._settings = settings
+        self._counts = counts
+        self._clock = clock
+        self._hosts: dict[str, Host] = {}
+
+    @property
+    def most_attempts(self) -> int:
+        return max(self._settings.attempts, self._settings.rate_limit_attempts)
+
+    def set_pace(self, url: str, plan: PacePlan) -> None:
+        """Gives an audited host its pace. Any other host gets the polite one."""
+        self._hosts[_host_key(url)] = Host(Pacer(plan), self._clock)
+
+    def host(self, url: str) -> Host:
+        key = _host_key(url)
+        if key not in self._hosts:
+            self._hosts[key] = Host(Pacer(PacePlan.of("polite"), _LONGEST_EXTERNAL_PAUSE), self._clock)
+        return self._hosts[key]
+
+    async def fetch(self, request: Request, purpose: Purpose, most_attempts: int | None = None) -> Response:
+        """The last answer to a request. Its state is `unvisited` if the host had already throttled us for good."""
+
+        def count() -> None:
+            self._counts.total += 1
+            setattr(self._counts, purpose, getattr(self._counts, purpose) + 1)
+
+        host = self.host(request.url)
+        last = Response(State.UNVISITED, attempts=0)
+        for attempt in range(1, (most_attempts or self.most_attempts) + 1):
+            if attempt > 1 and not host.is_refusal(last):  # After a refusal, the host's own pause is the wait.
+                await self._clock.sleep(_RETRY_WAITS[min(attempt - 2, len(_RETRY_WAITS) - 1)])
+            response = await host.send(self._fetcher, request, count, is_retry=attempt > 1)
+            if response is None:
+                break
+            last = response
+            last.attempts = attempt
+            if attempt >= self._attempts_for(host, last):
+                break
+        return last
+
+    def _attempts_for(self, host: Host, response: Response) -> int:
+        if host.is_refusal(response):
+            return self._settings.rate_limit_attempts
+        if response.is_server_error or (response.state in (State.ERROR, State.TIMEOUT) and response.failure != "tls"):
+            return self._settings.attempts
+        return 1
+
+
+def _host_key(url: str) -> str:
+    """A host is one server over http and https alike. Another port is another server."""
+    return origin_of(url).partition("//")[2]

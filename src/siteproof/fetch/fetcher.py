@@ -1,0 +1,78 @@
+"""The interface of anything that can answer one request."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from siteproof.model.facts import Headers
+from siteproof.model.outcomes import REDIRECT_STATUSES, State
+
+Failure = Literal["dns", "tls", "connection", "dropped", "timeout", "private_address"]
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_HTML_STARTS = (b"<!doctype html", b"<html", b"<head", b"<body", b"<title", b"<meta", b"<h1", b"<div", b"<p>", b"<!--")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    method: Literal["GET", "HEAD"] = "GET"
+    read: Literal["html", "any", "nothing"] = "nothing"  # Which bodies are worth downloading.
+    max_bytes: int = 0
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(slots=True)
+class Response:
+    """The outcome of a request. A failure is a value too, never an exception."""
+
+    state: State
+    status: int | None = None
+    headers: Headers = field(default_factory=list)
+    body: bytes = b""
+    truncated: bool = False
+    seconds: float | None = None  # Until the headers arrived.
+    failure: Failure | None = None
+    detail: str | None = None
+    firewall: str | None = None  # The vendor of a challenge.
+    attempts: int = 1
+
+    def header(self, name: str) -> str | None:
+        for key, value in self.headers:
+            if key == name:
+                return value
+        return None
+
+    @property
+    def media_type(self) -> str:
+        return (self.header("content-type") or "").partition(";")[0].partition(",")[0].strip().lower()
+
+    @property
+    def is_html(self) -> bool:
+        if media_type := self.media_type:
+            return media_type in _HTML_TYPES
+        return self.body[:512].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_HTML_STARTS)
+
+    @property
+    def is_success(self) -> bool:
+        return self.state is State.FETCHED and self.status is not None and 200 <= self.status < 300
+
+    @property
+    def is_server_error(self) -> bool:
+        return self.state is State.FETCHED and self.status is not None and 500 <= self.status < 600
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect leads, as written."""
+        return self.header("location") if self.state is State.FETCHED and self.status in REDIRECT_STATUSES else None
+
+
+class SendObserver(Protocol):
+    def __call__(self) -> None:
+        """Called when a request goes out to a server, and so belongs in its log."""
+
+
+class Fetcher(Protocol):
+    async def fetch(self, request: Request, on_sent: SendObserver) -> Response:
+        """Makes one attempt, and follows no redirect."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,84 @@
+"""One host: every request to it waits its turn here."""
+
+import asyncio
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from siteproof.fetch.clock import Clock
+from siteproof.fetch.fetcher import Fetcher, Request, Response, SendObserver
+from siteproof.fetch.pace import Pacer
+from siteproof.model.outcomes import State
+
+_RECHECK_SECONDS = 0.5  # A wait is cut into pieces, since answers that arrive meanwhile can change it.
+
+
+class Host:
+    def __init__(self, pacer: Pacer, clock: Clock) -> None:
+        self.pacer = pacer
+        self._clock = clock
+        self._line = asyncio.Lock()
+        self._slot_freed = asyncio.Event()
+        self._in_flight = 0
+        self._has_served_a_page = False
+
+    def is_refusal(self, response: Response) -> bool:
+        """Whether the answer asks us to slow down. A challenge does only partway: at the start it is a wall."""
+        return response.state is State.RATE_LIMITED or (response.state is State.CHALLENGED and self._has_served_a_page)
+
+    async def send(
+        self, fetcher: Fetcher, request: Request, on_sent: SendObserver, *, is_retry: bool
+    ) -> Response | None:
+        """Sends the request when the pace allows. None if we have stopped asking this host."""
+        if not await self._take_turn():
+            return None
+        sent_at, busy_before = self._clock.now(), self._clock.busy()
+        try:
+            response = await fetcher.fetch(request, on_sent)
+        finally:
+            self._in_flight -= 1
+            self._slot_freed.set()
+
+        now = self._clock.now()
+        if self.is_refusal(response):
+            self.pacer.refused(now, sent_at, retry_after(response, self._clock.epoch()), is_retry=is_retry)
+        elif response.is_server_error or response.state in (State.TIMEOUT, State.ERROR):
+            self.pacer.failed(now, sent_at, is_retry=is_retry)
+        elif request.read == "html" and response.is_success and response.seconds is not None:
+            self._has_served_a_page = True
+            self.pacer.answered(now, sent_at, max(0.0, response.seconds - (self._clock.busy() - busy_before)))
+        elif response.state is State.FETCHED:
+            self.pacer.answered(now, sent_at, None)
+        return response
+
+    async def _take_turn(self) -> bool:
+        async with self._line:
+            while not self.pacer.gave_up:
+                if self._in_flight >= self.pacer.concurrency:
+                    self._slot_freed.clear()
+                    await self._slot_freed.wait()
+                elif (wait := self.pacer.wait(self._clock.now())) > 1e-6:
+                    await self._clock.sleep(min(wait, _RECHECK_SECONDS))
+                else:
+                    self._in_flight += 1
+                    self.pacer.sent(self._clock.now())
+                    return True
+            return False
+
+
+def retry_after(response: Response, epoch_now: float) -> float | None:
+    """The seconds that Retry-After asks for. A date is measured by the server's own clock, if it tells us that."""
+    value = response.header("retry-after") or ""
+    if value.isascii() and value.replace(".", "", 1).isdigit():
+        return float(value)
+    until = _epoch_of(value)
+    if until is None:
+        return None
+    return max(0.0, until - (_epoch_of(response.header("date") or "") or epoch_now))
+
+
+def _epoch_of(http_date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(http_date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

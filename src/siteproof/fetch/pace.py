@@ -1,0 +1,160 @@
+"""How fast one host may be asked. Pure: every method is told the time."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from statistics import median
+from typing import Literal, Self
+
+POLITE_TOP_RATE = 4.0
+SLOWEST_RATE = 1 / 20
+MAX_REFUSALS_IN_A_ROW = 10
+LONGEST_PAUSE = 600.0
+
+_POLITE_STEP = 0.1  # From 1 to 4 requests a second in 30 answers.
+_RECOVERY_FACTOR = 1.25
+_UNLIMITED_ABOVE = 2000.0
+_BASELINE_ANSWERS = 3
+_JITTER = 0.1
+_CAUTIOUS_ANSWERS = 100
+
+
+@dataclass(frozen=True)
+class PacePlan:
+    """Rates are requests a second. `strained_rate` is as far as errors and slow answers alone can lower the pace."""
+
+    name: str
+    first_rate: float
+    top_rate: float
+    strained_rate: float
+    concurrency: int
+
+    @classmethod
+    def of(
+        cls, pace: Literal["polite", "fast"] | float, *, private: bool = False, concurrency: int | None = None
+    ) -> Self:
+        most = most_in_flight(pace, private=private)
+        in_flight = min(most, concurrency or most)
+        if pace == "polite":
+            return cls("polite", 1.0, POLITE_TOP_RATE, 0.25, in_flight)
+        if pace == "fast":
+            return cls("fast", math.inf, math.inf, POLITE_TOP_RATE, in_flight)
+        return cls("fixed", pace, pace, min(pace / 4, POLITE_TOP_RATE), in_flight)
+
+
+def exceeds_polite(pace: Literal["polite", "fast"] | float) -> bool:
+    return pace == "fast" or (pace != "polite" and pace > POLITE_TOP_RATE)
+
+
+def most_in_flight(pace: Literal["polite", "fast"] | float, *, private: bool) -> int:
+    if not exceeds_polite(pace):
+        return 3
+    return 16 if private else 8
+
+
+class Pacer:
+    def __init__(self, plan: PacePlan, longest_pause: float = LONGEST_PAUSE) -> None:
+        self.plan = plan
+        self.rate = plan.first_rate
+        self.concurrency = plan.concurrency
+        self.crawl_delay = 0.0
+        self.gave_up = False
+        self._longest_pause = longest_pause
+        self._ceiling = plan.top_rate
+        self._paused_until = -math.inf
+        self._last_sent = -math.inf
+        self._last_second: deque[float] = deque()
+        self._slowed_at = -math.inf
+        self._slowed_because: str | None = None
+        self._refused_at = -math.inf
+        self._refusals_in_a_row = 0
+        self._first_latencies: list[float] = []
+        self._last_was_slow = False
+        self._rate_at_last_error = 0.0
+        self._cautious_rate = math.inf
+        self._cautious_answers = 0
+
+    @property
+    def gap(self) -> float:
+        return max(1 / self.rate, self.crawl_delay)
+
+    def wait(self, now: float) -> float:
+        """Seconds until the next request may start."""
+        return max(self._last_sent + self.gap, self._paused_until) - now
+
+    def sent(self, now: float) -> None:
+        self._last_sent = now
+        self._last_second.append(now)
+        while self._last_second[0] < now - 1:
+            self._last_second.popleft()
+
+    def answered(self, now: float, sent_at: float, latency: float | None) -> None:
+        """A clean answer. Give `latency` for pages alone: other answers are not comparable with them."""
+        self._refusals_in_a_row = 0
+        if latency is not None:
+            was_slow, self._last_was_slow = self._last_was_slow, self._is_slow(latency)
+            if self._last_was_slow:
+                if was_slow:  # One slow page is no trend.
+                    self._slow_down(now, sent_at, "the site is answering more slowly")
+                return
+        if sent_at >= self._slowed_at and not self._last_was_slow:
+            self._speed_up()
+
+    def failed(self, now: float, sent_at: float, *, is_retry: bool) -> None:
+        """A 5xx, a timeout or a network error. Retries do not count: one broken page is not an outage."""
+        if is_retry or sent_at < self._slowed_at:
+            return
+        # Failing twice on the way up, at about the same rate, is a rate limit that answers a bare 503.
+        if self.rate < self._ceiling and 0.8 < self._rate_at_last_error / self.rate < 1.25:
+            self._cautious_rate, self._cautious_answers = 0.8 * self.rate, _CAUTIOUS_ANSWERS
+        self._rate_at_last_error = self.rate
+        self._slow_down(now, sent_at, "the site is answering with errors")
+
+    def refused(self, now: float, sent_at: float, retry_after: float | None, *, is_retry: bool) -> None:
+        """A request to slow down."""
+        # Requests that were already on their way when we slowed say nothing about the new pace.
+        if sent_at >= self._refused_at:
+            # Nor does one URL that refuses us again while others are answered.
+            if not is_retry or self._refusals_in_a_row:
+                self.rate = self._ceiling = max(self._actual_rate() / 2, min(SLOWEST_RATE, self.rate))
+            self._refusals_in_a_row += 1
+            self._refused_at = self._slowed_at = now
+            self._slowed_because = "the site asked us to slow down"
+        pause = max(1.0, self.gap) if retry_after is None else retry_after
+        self._paused_until = max(self._paused_until, now + pause)
+        if self._refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW or pause > self._longest_pause:
+            self.gave_up = True
+
+    def slow_because(self, now: float) -> str | None:
+        """Why requests are not going at full speed, for the progress line."""
+        if self._paused_until > now:
+            return f"paused for {math.ceil(self._paused_until - now)} s, as the site asked"
+        if self.crawl_delay > 1 / self.rate:
+            return f"robots.txt asks for {self.crawl_delay:g} s between requests"
+        if self._slowed_because and self.rate < self.plan.top_rate:
+            return self._slowed_because
+        return None if self.plan.name == "fast" else f"{self.plan.name} pace"
+
+    def _is_slow(self, latency: float) -> bool:
+        if len(self._first_latencies) < _BASELINE_ANSWERS:
+            self._first_latencies.append(latency)
+        baseline = median(self._first_latencies)
+        return latency > max(2 * baseline, baseline + _JITTER)
+
+    def _actual_rate(self) -> float:
+        rate = 1 / self.gap if self.gap else math.inf
+        return rate if rate <= POLITE_TOP_RATE else min(rate, max(len(self._last_second), POLITE_TOP_RATE))
+
+    def _slow_down(self, now: float, sent_at: float, because: str) -> None:
+        if sent_at >= self._slowed_at:
+            self.rate = min(self.rate, max(self._actual_rate() / 2, self.plan.strained_rate))
+            self.concurrency = max(1, self.concurrency // 2)
+            self._slowed_at, self._slowed_because = now, because
+
+    def _speed_up(self) -> None:
+        self.concurrency = min(self.plan.concurrency, self.concurrency + 1)
+        rate = self.rate + _POLITE_STEP if self.plan.name == "polite" else self.rate * _RECOVERY_FACTOR
+        if self._cautious_answers:
+            self._cautious_answers -= 1
+            rate = min(rate, max(self.rate, self._cautious_rate))
+        self.rate = min(self._ceiling, math.inf if rate > _UNLIMITED_ABOVE else rate)

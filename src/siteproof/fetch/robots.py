@@ -1,0 +1,120 @@
+"""robots.txt by RFC 9309.
+
+Protego matches the paths. Groups are chosen here, because Protego would give a group named `site`
+to `siteproof`, and cannot say which line decided.
+"""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote_from_bytes
+
+from protego import Protego
+
+from siteproof.model.findings import Seen
+from siteproof.model.text import unicode_encoding
+
+OUR_AGENT = "siteproof"
+MAX_ROBOTS_BYTES = 500 * 1024
+MAX_ROBOTS_REDIRECTS = 5
+
+_BYTE_ORDER_MARK = re.compile(rb"\A\xef(\xbb\xbf?)?")  # Some editors cut it short.
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_RECORD = re.compile(r"(user[ -]?agent|crawl[ -]delay|[a-z-]+)(?:\s*:|\s)\s*(.*)", re.IGNORECASE)
+_PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[a-z_-]+[a-z0-9_-]*")
+_DISALLOW_SPELLINGS = ("disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw")
+
+
+def decode_robots(body: bytes, *, truncated: bool = False) -> str:
+    if truncated:  # Half a rule would match more than its author meant.
+        body = body[: max(body.rfind(b"\n"), body.rfind(b"\r")) + 1]
+    if encoding := unicode_encoding(body):
+        body = body.decode(encoding, "replace").encode() if encoding != "utf-8-sig" else body
+    text = _BYTE_ORDER_MARK.sub(b"", body).decode("utf-8", "surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda match: quote_from_bytes(bytes([ord(match[0]) & 0xFF])), text)
+
+
+@dataclass
+class _Group:
+    agents: set[str] = field(default_factory=set)
+    rules: list[Seen] = field(default_factory=list)
+
+
+class AgentRules:
+    """What robots.txt says to one crawler."""
+
+    def __init__(self, rules: list[Seen], crawl_delay: float, is_named: bool) -> None:
+        self._rules = rules
+        self._matcher = _matcher(rules)
+        self.crawl_delay = crawl_delay
+        self.is_named = is_named  # It has a group of its own.
+
+    def allows(self, url: str) -> bool:
+        return not self._rules or self._matcher.can_fetch(url, OUR_AGENT)
+
+    def blocking_line(self, url: str) -> Seen | None:
+        """The line that keeps the crawler from the URL, or None if it may fetch it."""
+        if self.allows(url):
+            return None
+        return next(rule for rule, matcher in self._disallows if not matcher.can_fetch(url, OUR_AGENT))
+
+    @cached_property
+    def _disallows(self) -> list[tuple[Seen, Protego]]:
+        rules = [rule for rule in self._rules if rule.snippet.startswith("Disallow")]
+        return [(rule, _matcher([rule])) for rule in sorted(rules, key=lambda rule: -len(rule.snippet))]
+
+
+def _matcher(rules: list[Seen]) -> Protego:
+    return Protego.parse("\n".join(["User-agent: *", *(rule.snippet for rule in rules)]))
+
+
+class RobotsTxt:
+    def __init__(self, text: str) -> None:
+        self.sitemaps: list[str] = []
+        self._groups: list[_Group] = []
+        self._delays: dict[str, float] = {}
+        self._by_agent: dict[str, AgentRules] = {}
+        self._parse(text)
+
+    def rules_for(self, agent: str) -> AgentRules:
+        agent = agent.lower()
+        if agent not in self._by_agent:
+            is_named = any(agent in group.agents for group in self._groups)
+            name = agent if is_named else "*"
+            rules = [rule for group in self._groups if name in group.agents for rule in group.rules]
+            self._by_agent[agent] = AgentRules(rules, self._delays.get(name, 0.0), is_named)
+        return self._by_agent[agent]
+
+    def _parse(self, text: str) -> None:
+        group = _Group()  # Rules before any User-agent line are for nobody.
+        group_has_rules = True
+        # Crawl-delay does not end a group, but its author means it only for the agents named just above.
+        latest_agents: list[str] = []
+        previous_name = ""
+        for number, line in enumerate(_LINE_END.split(text), start=1):
+            if not (record := _RECORD.fullmatch(line.partition("#")[0].strip())):
+                continue
+            name, value = record[1].lower().replace("-", "").replace(" ", ""), record[2]
+            if name == "useragent":
+                if group_has_rules:
+                    self._groups.append(group := _Group())
+                    group_has_rules = False
+                if previous_name != "useragent":
+                    latest_agents = []
+                if token := _PRODUCT_TOKEN.match(value.lower()):
+                    group.agents.add(token[0])
+                    latest_agents.append(token[0])
+            elif name == "allow" or name in _DISALLOW_SPELLINGS:
+                group_has_rules = True
+                if value and value.isprintable():
+                    group.rules.append(Seen(f"{'Allow' if name == 'allow' else 'Disallow'}: {value}", number))
+            elif name == "crawldelay":
+                with suppress(ValueError):
+                    if 0 <= (delay := float(value)) < math.inf:
+                        self._delays.update(dict.fromkeys(latest_agents, delay))
+                        latest_agents = []
+            elif name == "sitemap" and value:
+                self.sitemaps.append(value)
+            previous_name = name

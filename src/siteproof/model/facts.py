@@ -1,0 +1,116 @@
+"""What an audit keeps of an answer. Rules see nothing else.
+
+These records are stored by field name (or by position, where `array_like`), so a field may be added
+at the end with a default, but never renamed, moved or removed. Raise FACTS_VERSION with each addition.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+FACTS_VERSION = 1
+
+Headers = list[tuple[str, str]]
+"""Response headers in order, with names in lower case."""
+
+
+def header_values(headers: Headers, name: str) -> list[str]:
+    return [value for key, value in headers if key == name]
+
+
+class Located(Struct, array_like=True, frozen=True, gc=False):
+    """A value, and the markup or header that it was read from."""
+
+    value: str
+    line: int | None
+    snippet: str
+
+
+class Link(Struct, array_like=True, frozen=True, gc=False):
+    """The first `<a>` or `<area>` on a page that leads to one URL."""
+
+    href: str
+    text: str
+    line: int | None
+
+    @property
+    def snippet(self) -> str:
+        return f'<a href="{self.href}">{self.text}</a>'
+
+
+class AssetKind(StrEnum):
+    IMAGE = "image"
+    SCRIPT = "script"
+    STYLESHEET = "stylesheet"
+    FONT = "font"
+    MEDIA = "media"
+    ICON = "icon"
+    FRAME = "frame"
+    OTHER = "resource"
+    SHARED = "sharing image"  # Offered to social sites. The page itself does not load it.
+
+
+class Asset(Struct, array_like=True, frozen=True, gc=False):
+    url: str
+    kind: AssetKind
+    line: int | None
+    snippet: str
+
+
+class Alternate(Struct, array_like=True, frozen=True, gc=False):
+    """One hreflang entry, from the head, a Link header or a sitemap."""
+
+    language: str
+    url: str
+    line: int | None
+    snippet: str
+
+
+class RobotsTag(Struct, array_like=True, frozen=True, gc=False):
+    """Directives for one robot, or for "robots" (all), from a meta tag or X-Robots-Tag."""
+
+    agent: str
+    directives: tuple[str, ...]
+    line: int | None
+    snippet: str
+
+
+class Html(Struct, kw_only=True, omit_defaults=True):
+    """Facts from an HTML document's markup."""
+
+    encoding: str = "UTF-8"
+    truncated: bool = False  # Only the start of the document was read.
+    head_complete: bool = True
+    is_shell: bool = False  # Empty until its scripts run.
+    lang: Located = Located("", None, "<html>")
+    titles: list[Located] = []
+    descriptions: list[Located] = []
+    h1s: list[Located] = []
+    stray_canonicals: list[Located] = []  # In the body, where search engines ignore them.
+    refresh: Located | None = None  # The URL that a meta refresh leads to.
+    json_ld: list[Located] = []
+    json_ld_incomplete: bool = False  # There was more than is kept.
+    images_without_alt: list[Located] = []
+    assets: list[Asset] = []
+    word_count: int = 0
+    main_internal_links: int = 0
+    main_has_media: bool = False  # A form, video or picture.
+    content_hash: int = 0  # Of the main content's text.
+
+
+class Facts(Struct, kw_only=True, omit_defaults=True):
+    """Facts from one answer. What both headers and markup can declare is merged, headers first."""
+
+    headers: Headers = []
+    robots: list[RobotsTag] = []
+    canonicals: list[Located] = []
+    alternates: list[Alternate] = []
+    html: Html | None = None
+
+    @property
+    def noindex(self) -> RobotsTag | None:
+        """The tag that keeps the URL out of search results, if there is one."""
+        for tag in self.robots:
+            if tag.agent in ("robots", "googlebot", "bingbot") and {"noindex", "none"}.intersection(tag.directives):
+                return tag
+        return None

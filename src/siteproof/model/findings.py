@@ -1,0 +1,87 @@
+"""What rules say."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+import xxhash
+
+
+class Severity(StrEnum):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    INFO = "info"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Severity).index(self)
+
+
+class Category(StrEnum):
+    INDEXING = "indexing"
+    SITEMAPS = "sitemaps"
+    RESPONSES = "responses"
+    LINKS = "links"
+    CONTENT = "content"
+    INTERNATIONAL = "international"
+    STRUCTURED_DATA = "structured-data"
+    IMAGES = "images"
+    SECURITY = "security"
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    NOT_APPLICABLE = "not_applicable"
+    NOT_CHECKED = "not_checked"
+    ERROR = "error"
+
+
+class Source(Protocol):
+    """Anything that knows the markup or header that it came from."""
+
+    @property
+    def line(self) -> int | None: ...
+
+    @property
+    def snippet(self) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """Evidence that is not markup: a status line, a header or a line of robots.txt."""
+
+    snippet: str
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One fault on the page that the rule was given."""
+
+    detail: str
+    at: Source
+    target: str | None = None
+    key: str = ""
+    """Tells apart findings of one rule with the same page and target. Never a line number or a sentence."""
+    cause: str | None = None
+    """A title for the one change that fixes it. Findings that share it are one cause; the default is the rule's."""
+
+
+@dataclass(frozen=True, slots=True)
+class NotChecked:
+    """The audit did not see enough of this page to judge it."""
+
+    reason: str
+
+
+def fingerprint(rule_id: str, page: str, target: str | None, key: str) -> str:
+    """A finding's identity from audit to audit. Give the URLs without the site's origin."""
+    return stable_id(rule_id, page, target or "", key)
+
+
+def stable_id(*parts: str) -> str:
+    return xxhash.xxh3_64_hexdigest("\0".join(parts).encode())

@@ -1,0 +1,80 @@
+"""One URL of the site, as rules see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from siteproof.model.facts import Alternate, Facts, Html, Located, RobotsTag
+from siteproof.model.jsonld import JsonLd, read_json_ld
+from siteproof.model.outcomes import BlockReason, State, Visit
+from siteproof.model.urls import same_page
+
+
+@dataclass(kw_only=True)
+class Page:
+    """A URL that was read, listed in a sitemap, or found and left alone."""
+
+    id: int
+    url: str
+    is_internal: Callable[[str], bool]
+    visit: Visit | None = None
+    facts: Facts = field(default_factory=Facts)
+    blocked_by: BlockReason | None = None
+    is_start: bool = False
+    in_sitemap: bool = False
+    sitemap_alternates: list[Alternate] = field(default_factory=list)
+
+    @property
+    def state(self) -> State:
+        if self.visit:
+            return self.visit.state
+        return State.BLOCKED if self.blocked_by else State.UNVISITED
+
+    @property
+    def status(self) -> int | None:
+        return self.visit.status if self.visit else None
+
+    @property
+    def html(self) -> Html:
+        """Facts from the markup. Only a 200 HTML page has them."""
+        if self.facts.html is None:
+            raise LookupError("This URL has no HTML facts: give the rule `applies=html_page` or narrower.")
+        return self.facts.html
+
+    @property
+    def is_html(self) -> bool:
+        return self.facts.html is not None
+
+    @property
+    def title(self) -> Located | None:
+        """The title, unless it is missing or blank."""
+        titles = self.html.titles
+        return titles[0] if titles and titles[0].value else None
+
+    @property
+    def description(self) -> Located | None:
+        return next((description for description in self.html.descriptions if description.value), None)
+
+    @property
+    def canonical(self) -> Located | None:
+        return self.facts.canonicals[0] if self.facts.canonicals else None
+
+    @cached_property
+    def noindex(self) -> RobotsTag | None:
+        return self.facts.noindex
+
+    @cached_property
+    def indexable(self) -> bool:
+        """A 200 HTML page that is not noindex, not a meta redirect, and not a variant of another of the site."""
+        if not self.is_html or self.noindex or self.html.refresh:
+            return False
+        canonical = self.canonical
+        return not canonical or same_page(canonical.value, self.url) or not self.is_internal(canonical.value)
+
+    @cached_property
+    def alternates(self) -> list[Alternate]:
+        return self.facts.alternates + self.sitemap_alternates
+
+    @cached_property
+    def json_ld(self) -> JsonLd:
+        return read_json_ld(self.html.json_ld, self.url)

@@ -1,0 +1,48 @@
+"""Which query parameters are part of a URL's identity."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+from urllib.parse import unquote_plus
+
+QueryMode = Literal["drop-tracking", "keep", "ignore"]
+
+_TRACKING = re.compile(
+    r"""
+    utm_.* | mtm_.* | hsa_.* | pk_(campaign|kwd|source|medium|content)
+    | gclid | gclsrc | gad_source | gad_campaignid | gbraid | wbraid | dclid | srsltid | _ga | _gl
+    | fbclid | igshid | msclkid | yclid | ttclid | twclid | li_fat_id | epik
+    | mc_cid | mc_eid | mkt_tok | _hsenc | _hsmi | __hstc | __hssc | __hsfp | _ke | _kx
+    | phpsessid | jsessionid | aspsessionid.* | sessionid | sessid | cfid | cftoken | oscsid | zenid
+    """,
+    re.VERBOSE,
+)
+# These also name stories and conference sessions, so only a random-looking value is a session id.
+_MAYBE_SESSION = re.compile(r"(sid|session|session_id)=(?=.*\d)(?=.*[a-z])\w{20,}")
+_PATH_SESSION = re.compile(r";jsessionid=[^/?;]*", re.IGNORECASE)
+
+
+def parameters(url: str) -> list[tuple[str, str]]:
+    """The query's names, in lower case, and values, both decoded."""
+    pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
+    return [(unquote_plus(name).lower(), unquote_plus(value)) for name, _, value in pairs]
+
+
+class QueryPolicy:
+    """Removes the parameters that do not make a different page, and leaves the rest as written."""
+
+    def __init__(self, mode: QueryMode, dropped: Iterable[str] = ()) -> None:
+        self._keeps_all = mode == "keep"
+        self._dropped = {name.lower() for name in dropped}
+
+    def clean(self, url: str) -> str:
+        if self._keeps_all or ("?" not in url and ";" not in url):
+            return url
+        address, _, query = url.partition("?")
+        address = _PATH_SESSION.sub("", address)
+        kept = "&".join(pair for pair in query.split("&") if not self._is_dropped(pair))
+        return f"{address}?{kept}" if kept else address
+
+    def _is_dropped(self, pair: str) -> bool:
+        name = unquote_plus(pair.partition("=")[0]).lower()
+        return name in self._dropped or bool(_TRACKING.fullmatch(name) or _MAYBE_SESSION.fullmatch(pair.lower()))

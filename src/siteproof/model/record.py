@@ -1,0 +1,80 @@
+"""What an audit file holds about the audit as a whole."""
+
+from msgspec import Struct, field
+
+from siteproof.model.results import (
+    Event,
+    GraphSummary,
+    RequestCounts,
+    RuleResult,
+    SitemapCoverage,
+    Standing,
+    StopReason,
+    Summary,
+)
+
+
+class Trap(Struct, kw_only=True):
+    """An endless family of URLs that the crawl cut off."""
+
+    kind: str
+    pattern: str
+    example: str
+    found_on: str
+
+
+class SitemapInventory(Struct, kw_only=True):
+    read: int = 0
+    failed: int = 0
+    cut_short: bool = False
+    urls: int = 0
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.failed and not self.cut_short
+
+
+class CrawlRecord(Struct, kw_only=True):
+    """Facts about the crawl. They grow as it runs."""
+
+    audit_id: str
+    site: str
+    started_at: str
+    product_version: str
+    facts_version: int
+    start_url: str  # After a move to the twin origin, if there was one.
+    start_id: int = 0  # The URL that was first requested.
+    standing: Standing = "guest"
+    robots_txt: dict[str, str] = {}  # By origin.
+    sitemaps: SitemapInventory = field(default_factory=SitemapInventory)
+    traps: list[Trap] = []
+    pages: int = 0
+    discovered_not_crawled: int = 0
+    requests: RequestCounts = field(default_factory=RequestCounts)
+    request_budget: int = 0
+    stop_reason: StopReason | None = None
+    warnings: list[str] = []
+    limitations: list[str] = []
+    events: list[Event] = []
+
+    def note(self, kind: str, message: str) -> None:
+        """Adds to the event log, once for each message."""
+        event = Event(kind=kind, message=message)
+        if event not in self.events:
+            self.events.append(event)
+
+    def warn(self, kind: str, message: str) -> None:
+        self.note(kind, message)
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+
+class Verdicts(Struct, kw_only=True):
+    """What analysis made of the crawl, but for the findings and causes, which have tables."""
+
+    summary: Summary
+    rules: dict[str, RuleResult]
+    graph: GraphSummary
+    sitemap_coverage: SitemapCoverage
+    limitations: list[str]
+    warnings: list[str]

@@ -1,0 +1,205 @@
+"""The records of a finished audit. Their fields are those of the JSON output and of the Python API."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from siteproof.model.findings import Category, Outcome, Severity
+from siteproof.model.outcomes import BlockReason, State
+
+Standing = Literal["owner", "authorised", "guest", "competitor"]
+StopReason = Literal["page_limit", "request_budget", "time_limit", "throttled", "interrupted"]
+
+
+class RequestCounts(Struct, kw_only=True):
+    """Requests that were sent, by purpose. `total` is what the servers saw."""
+
+    total: int = 0
+    pages: int = 0
+    robots: int = 0
+    sitemaps: int = 0
+    checks: int = 0
+    probes: int = 0
+    rendering: int = 0
+
+
+class Summary(Struct, kw_only=True, frozen=True):
+    """An audit in figures."""
+
+    audit_id: str
+    site: str
+    start_url: str
+    started_at: str
+    standing: Standing
+    level: str
+    status: Literal["complete", "partial"]
+    stop_reason: StopReason | None
+    pages: int
+    rendered: int
+    reused: int
+    discovered_not_crawled: int
+    request_count: int
+    request_budget: int
+    requests: RequestCounts
+    score: int | None
+    scores: dict[str, int]
+    score_version: int
+    issue_counts: dict[str, int]
+    duration_s: float
+
+
+class Cause(Struct, kw_only=True, frozen=True):
+    """Findings that one change would fix."""
+
+    id: str
+    rule_id: str
+    severity: Severity
+    title: str
+    fix: str
+    count: int
+    examples: list[str]
+
+
+class Evidence(Struct, frozen=True):
+    """The markup, header or status that shows a fault."""
+
+    line: int | None
+    snippet: str
+
+
+class Issue(Struct, kw_only=True, frozen=True):
+    """One finding. `url` is the page to act on."""
+
+    rule_id: str
+    severity: Severity
+    url: str
+    target: str | None
+    detail: str
+    evidence: Evidence
+    cause_id: str
+    fingerprint: str
+    accepted: bool
+
+
+class RuleResult(Struct, kw_only=True, frozen=True):
+    """How a rule fared. The counts are of its subjects: pages, or the site as one."""
+
+    outcome: Outcome
+    checked: int
+    failed: int
+    not_checked: int
+    reason: str | None
+
+
+class RuleInfo(Struct, kw_only=True, frozen=True):
+    """A rule's help."""
+
+    id: str
+    severity: Severity
+    category: Category
+    summary: str
+    why: str
+    fix: str
+    source: str | None
+    thresholds: dict[str, Any]
+
+
+class GraphSummary(Struct, kw_only=True, frozen=True):
+    """The graph of internal links. Each list is sorted and holds at most 1,000 URLs; `counts` are exact."""
+
+    nodes: int
+    edges: int
+    max_depth: int
+    orphans: list[str]
+    broken: list[str]
+    failed: list[str]
+    unvisited: list[str]
+    counts: dict[str, int]
+
+
+class SitemapCoverage(Struct, kw_only=True, frozen=True):
+    """Where the sitemap and the crawl disagree. Each bucket shows 50 URLs; `counts` are exact."""
+
+    buckets: dict[str, list[str]]
+    counts: dict[str, int]
+    complete: bool
+    truncated: bool
+    limitations: list[str]
+
+
+class FetchError(Struct, kw_only=True, frozen=True):
+    """A URL that was requested and gave no usable answer."""
+
+    url: str
+    state: State
+    attempts: int
+    detail: str
+
+
+class BlockedUrl(Struct, kw_only=True, frozen=True):
+    """A URL that was not requested, and why."""
+
+    url: str
+    reason: BlockReason
+
+
+class Event(Struct, kw_only=True, frozen=True):
+    """Something that happened during the crawl."""
+
+    kind: str
+    message: str
+
+
+class PageInfo(Struct, kw_only=True, frozen=True):
+    """One URL of the site. `depth` is in clicks from the start, and `equity` is 1 for an average page."""
+
+    url: str
+    state: State
+    status: int | None
+    redirects_to: str | None
+    blocked_by: BlockReason | None
+    depth: int | None
+    title: str | None
+    description: str | None
+    canonical: str | None
+    word_count: int | None
+    indexable: bool
+    in_sitemap: bool
+    inlinks: int
+    equity: float | None
+    rendered: bool
+    response_ms: int | None
+    content_type: str | None
+    size: int | None
+
+
+class PageDetail(Struct, kw_only=True, frozen=True):
+    """How one page is reached. `linked_from` holds at most 1,000 URLs."""
+
+    url: str
+    linked_from: list[str]
+    click_path: list[str]
+
+
+class AuditEntry(Struct, kw_only=True, frozen=True):
+    """One line of the history."""
+
+    audit_id: str
+    site: str
+    start_url: str
+    started_at: str
+    status: Literal["complete", "partial", "unfinished"]
+    pages: int | None
+    score: int | None
+    path: str
+
+
+class Progress(Struct, kw_only=True, frozen=True):
+    """A running audit at one moment. `done` and `queued` count pages, or status checks in that phase."""
+
+    phase: Literal["starting", "sitemaps", "pages", "checks", "rules"]
+    done: int = 0
+    queued: int = 0
+    requests_per_second: float = 0.0
+    seconds_left: float | None = None
+    slow_because: str | None = None

@@ -1,0 +1,73 @@
+"""Small helpers for text that comes from a site or from a user's file."""
+
+import codecs
+import re
+import unicodedata
+
+# C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def printable(text: str) -> str:
+    """The text with nothing left in it that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def storable(text: str) -> str:
+    """The text without lone surrogates, which UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def collapse(text: str, limit: int) -> str:
+    """At most `limit` characters of the text, with each run of white space as one space."""
+    # Splitting megabytes of text would cost far more memory than the result needs.
+    return " ".join(text.lstrip()[: limit * 4].split())[:limit]
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def display_width(text: str) -> int:
+    """Columns that the text takes: two for a wide character, none for a combining mark."""
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 page" and "1,200 pages"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def unicode_encoding(data: bytes) -> str | None:
+    """The Unicode encoding that the first bytes prove, by a byte-order mark or by UTF-16's zeros."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return encoding
+    if len(data) >= 4 and data[0] and data[2] and not data[1] and not data[3]:
+        return "utf-16-le"
+    if len(data) >= 4 and data[1] and data[3] and not data[0] and not data[2]:
+        return "utf-16-be"
+    return None
+
+
+def decode_file(data: bytes) -> str:
+    """The text of a file, whatever encoding and line ends its editor chose."""
+    if encoding := unicode_encoding(data):
+        text = data.decode(encoding, "replace")
+    else:
+        try:
+            text = data.decode("utf-8")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,140 @@
+"""URLs by the WHATWG standard.
+
+Everywhere else in siteproof, a URL is a string that came out of `resolve` or `parse_target`:
+absolute, with no fragment and no credentials.
+"""
+
+import re
+from urllib.parse import unquote
+
+import can_ada
+
+from siteproof.model.errors import InputError
+from siteproof.model.secrets import mask_secrets
+from siteproof.model.text import printable, shorten, storable
+
+MAX_URL_LENGTH = 8192
+
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL_HOST = re.compile(r"(.+\.)?localhost|[\d.]+|\[.+\]")
+_MISTYPED_SCHEME = re.compile(r"https?[/;]/", re.IGNORECASE)
+_HOST_NAME = re.compile(r"[\w-]+(\.[\w-]+)*\.?|\[.+\]")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+
+
+class Resolver:
+    """Resolves many references against one base URL."""
+
+    def __init__(self, base: str) -> None:
+        self._base = can_ada.parse(base)
+
+    def resolve(self, reference: str) -> str | None:
+        """The absolute URL, in any scheme, or None if the reference is not a URL."""
+        try:
+            url = self._base + reference
+        except ValueError:
+            return None
+        except TypeError:  # A lone surrogate, which the standard reads as U+FFFD.
+            return self.resolve(storable(reference))
+        href = url.href
+        if "@" in href:
+            url.username = url.password = ""
+            href = url.href
+        return href.partition("#")[0] if len(href) <= MAX_URL_LENGTH else None
+
+
+def resolve(base: str, reference: str) -> str | None:
+    return Resolver(base).resolve(reference)
+
+
+def parse_absolute(text: str) -> str | None:
+    """The http or https URL that the text spells out in full, or None."""
+    url = resolve("about:blank", text)
+    return url if url and is_web(url) else None
+
+
+def parse_target(text: str) -> str:
+    """The start URL that a person means: `example.com` is https, and `localhost:3000` is http."""
+    typed = text.strip()
+    if _MISTYPED_SCHEME.match(typed):
+        raise _invalid_target(text, "a colon is missing after the scheme")
+    if typed.startswith(("/", ".", "\\", "~")):
+        raise _invalid_target(text, "it looks like a path")
+    has_scheme = _HAS_SCHEME.match(typed)
+    if has_scheme and not typed.lower().startswith(("http:", "https:")):
+        raise _invalid_target(text, "only http and https are supported")
+    url = parse_absolute(typed if has_scheme else f"https://{typed}")
+    if url is None or not _HOST_NAME.fullmatch(host_of(url)) or host_of(url) in ("http", "https"):
+        raise _invalid_target(text, "its host name or port is not valid")
+    if not has_scheme and _is_plain_http(url):
+        return parse_absolute(f"http://{typed}") or url
+    return url
+
+
+def _is_plain_http(url: str) -> bool:
+    port = can_ada.parse(url).port
+    return bool(_LOCAL_HOST.fullmatch(host_of(url))) or port not in ("", "8443")
+
+
+def _invalid_target(text: str, why: str) -> InputError:
+    shown = shorten(printable(mask_secrets(text)), 100)
+    return InputError(
+        "invalid_url", f'"{shown}" is not a URL to audit: {why}.', "Give an address such as https://example.com/."
+    )
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("https://", "http://"))
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a web URL, with no trailing slash."""
+    return url[: url.index("/", 8)]
+
+
+def path_and_query(url: str) -> str:
+    return url[url.index("/", 8) :]
+
+
+def path_of(url: str) -> str:
+    return path_and_query(url).partition("?")[0]
+
+
+def host_of(url: str) -> str:
+    """The host name. An IPv6 address keeps its brackets."""
+    return can_ada.parse(url).hostname
+
+
+def port_of(url: str) -> int:
+    return int(can_ada.parse(url).port or (443 if url.startswith("https:") else 80))
+
+
+def relative_to(origin: str, url: str) -> str:
+    """The path and query of a URL on the origin, and any other URL whole."""
+    return url[len(origin) :] if url.startswith(origin + "/") else url
+
+
+def are_twins(start: str, other: str) -> bool:
+    """Whether `other` is on the start's host, give or take `www` and a step up to https."""
+    first, second = can_ada.parse(start), can_ada.parse(other)
+    return (
+        first.hostname.removeprefix("www.") == second.hostname.removeprefix("www.")
+        and first.port == second.port
+        and second.protocol in (first.protocol, "https:")
+    )
+
+
+def same_page(first: str, second: str) -> bool:
+    """Whether two URLs differ by no more than a trailing slash and the spelling of escapes."""
+    return first == second or _comparable(first) == _comparable(second)
+
+
+def _comparable(url: str) -> tuple[str, str]:
+    address, _, query = _ESCAPE.sub(_normal_escape, url).partition("?")
+    return address.removesuffix("/"), query
+
+
+def _normal_escape(match: re.Match[str]) -> str:
+    char = unquote(match[0])
+    return char if _UNRESERVED.fullmatch(char) else match[0].upper()

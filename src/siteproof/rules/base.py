@@ -1,0 +1,94 @@
+"""What a rule is, and the decorators that make one."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from siteproof.model.findings import Category, Finding, NotChecked, Severity
+from siteproof.model.page import Page
+from siteproof.model.results import RuleInfo
+
+Findings = Iterable[Finding | NotChecked]
+Check = Callable[..., Findings]
+Applies = Callable[[Page], bool | NotChecked]
+"""Whether a page is a subject of a rule, or why that cannot be known."""
+
+
+class Reach(Enum):
+    """What a rule's function is given."""
+
+    PAGE = auto()
+    PAGE_AND_SITE = auto()
+    SITE = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    info: RuleInfo
+    check: Check
+    reach: Reach
+    applies: Applies
+    whole_page: bool  # A page that was read only in part cannot pass.
+    facts_version: int  # An audit with older facts is not checked.
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+
+@dataclass(frozen=True)
+class _Decorator:
+    reach: Reach
+
+    def __call__(
+        self,
+        rule_id: str,
+        severity: Severity,
+        category: Category,
+        *,
+        applies: Applies = lambda page: True,
+        source: str | None = None,
+        whole_page: bool = False,
+        facts_version: int = 1,
+    ) -> Callable[[Check], Rule]:
+        def decorate(check: Check) -> Rule:
+            summary, why, fix = _help_of(rule_id, check)
+            info = RuleInfo(
+                id=rule_id,
+                severity=severity,
+                category=category,
+                summary=summary,
+                why=why,
+                fix=fix,
+                source=source,
+                thresholds=_thresholds_of(check),
+            )
+            return Rule(info, check, self.reach, applies, whole_page, facts_version)
+
+        return decorate
+
+
+page_rule = _Decorator(Reach.PAGE)
+"""`check(page)` runs on each page that it applies to."""
+
+cross_page_rule = _Decorator(Reach.PAGE_AND_SITE)
+"""`check(page, site)` runs on each page that it applies to, and may look up others."""
+
+site_rule = _Decorator(Reach.SITE)
+"""`check(site)` runs once, and its findings stand on the start URL."""
+
+
+def _help_of(rule_id: str, check: Check) -> tuple[str, str, str]:
+    """A docstring's first paragraph is the summary, its last starts with "Fix:", and those between say why."""
+    paragraphs = [" ".join(paragraph.split()) for paragraph in (inspect.getdoc(check) or "").split("\n\n")]
+    if len(paragraphs) < 2 or not paragraphs[-1].startswith("Fix: "):
+        raise ValueError(f'The docstring of rule {rule_id} needs a summary, and a last paragraph starting "Fix: ".')
+    fix = paragraphs[-1].removeprefix("Fix: ")
+    return paragraphs[0], " ".join(paragraphs[1:-1]), fix[0].upper() + fix[1:]
+
+
+def _thresholds_of(check: Check) -> dict[str, Any]:
+    parameters = inspect.signature(check).parameters.values()
+    return {one.name: one.default for one in parameters if one.default is not inspect.Parameter.empty}

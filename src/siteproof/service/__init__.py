@@ -1,0 +1,1 @@
+"""The use cases behind the command line and the Python API."""

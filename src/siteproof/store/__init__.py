@@ -1,0 +1,1 @@
+"""The audit file and the catalogue of audits."""

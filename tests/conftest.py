@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+import siteproof
+from tests.support.server import Server
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test reads the developer's config or variables, or writes to their data directory."""
+    for name in list(os.environ):
+        if name.startswith("SITEPROOF_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SITEPROOF_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(routes=None, **options):
+        servers.append(Server(routes, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def audit():
+    """Audits a test server. External links are off unless the test turns them on."""
+    audits = []
+
+    def run(server, path="/", **settings):
+        audits.append(siteproof.audit(server.url(path), **{"allow_private": True, "external_links": False, **settings}))
+        return audits[-1]
+
+    yield run
+    for one in audits:
+        one.close()

@@ -1,0 +1,50 @@
+"""Markup for test sites."""
+
+from tests.support.server import Reply
+
+ORGANIZATION = (
+    '<script type="application/ld+json">{"@context":"https://schema.org","@type":"Organization","name":"Example"}'
+    "</script>"
+)
+
+
+def page(path="/", *links, head="", body="", words=250, **parts):
+    """A page that trips no rule. Replace a part (title, description, canonical, h1, lang), or drop it with None."""
+    parts = {
+        "title": f"A healthy page at {path}"[:60],
+        "description": f"All about {path}",
+        "canonical": "{origin}" + path,
+        "h1": f"Heading of {path}",
+        "lang": "en",
+        **parts,
+    }
+
+    def markup(name, template):
+        return "" if parts[name] is None else template.replace("%s", parts[name])
+
+    return "\n".join(
+        [
+            "<!doctype html>",
+            "<html" + markup("lang", ' lang="%s"') + '><head><meta charset="utf-8">',
+            markup("title", "<title>%s</title>"),
+            markup("description", '<meta name="description" content="%s">'),
+            markup("canonical", '<link rel="canonical" href="%s">'),
+            head + (ORGANIZATION if path == "/" else ""),
+            "</head><body><main>" + markup("h1", "<h1>%s</h1>"),
+            f"<p>{'word ' * words}</p>{body}",
+            *(f'<a href="{link}">link</a>' for link in links),
+            "</main></body></html>",
+        ]
+    )
+
+
+def sitemap(*paths):
+    locations = (path if "://" in path else "{origin}" + path for path in paths)
+    entries = "".join(f"<url><loc>{location.replace('&', '&amp;')}</loc></url>" for location in locations)
+    return Reply(
+        f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>', content_type="text/xml"
+    )
+
+
+def robots(text):
+    return Reply(text, content_type="text/plain")
