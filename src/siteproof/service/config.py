@@ -1,0 +1,163 @@
+"""Settles the options of a run: flags outrank variables, which outrank siteproof.toml, which outranks the defaults."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_origin
+
+from platformdirs import user_data_path
+from pydantic import ValidationError
+
+from siteproof.model.errors import InputError, did_you_mean
+from siteproof.model.settings import Settings
+from siteproof.model.text import printable
+from siteproof.model.urls import parse_target
+from siteproof.service.config_file import find_config, read_config
+from siteproof.service.config_values import Given, refusal
+
+PREFIX = "SITEPROOF_"
+_PLACES = ("url", "site", "data_dir")
+_OTHER_VARIABLES = ("config", "debug")
+
+
+@dataclass(frozen=True)
+class Options:
+    settings: Settings
+    url: str | None
+    site: str | None
+    data_dir: Path
+    warnings: list[str]
+
+
+def load_options(
+    config: str | PathLike[str] | None = None,
+    *,
+    data_dir: str | PathLike[str] | None = None,
+    site: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    as_flags: bool = False,
+) -> Options:
+    """With `as_flags`, an error names an argument as a flag: --max-pages, not max_pages."""
+    warnings = _mistyped_variables()
+    try:
+        path = find_config(config)
+        given = read_config(path) if path else {}
+        given |= _variables()
+        given |= _arguments(settings or {}, data_dir, site, as_flags)
+        return Options(
+            settings=_settings(given),
+            url=_url(given.get("url")),
+            site=_site(given.get("site")),
+            data_dir=_data_dir(given.get("data_dir")),
+            warnings=warnings,
+        )
+    except InputError as error:
+        error.warnings = warnings
+        raise
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def variable_of(name: str) -> str:
+    return PREFIX + name.upper()
+
+
+def is_list(name: str) -> bool:
+    field = Settings.model_fields.get(name)
+    return field is not None and get_origin(field.annotation) is tuple
+
+
+def _variables() -> dict[str, Given]:
+    found = {}
+    for name in (*_PLACES, *Settings.model_fields):
+        # An empty variable is what CI systems leave for an input that nobody filled in.
+        if text := os.environ.get(variable_of(name), "").strip():
+            source = f"The variable {variable_of(name)}"
+            found[name] = Given(_split(text, source) if is_list(name) else text, source)
+    return found
+
+
+def _split(text: str, source: str) -> Any:
+    """Items are separated by commas or line ends. A JSON array allows a comma inside an item."""
+    if not text.startswith("["):
+        return [item.strip() for item in re.split("[,\n]", text) if item.strip()]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(
+            "invalid_setting", f"{source} is not a JSON array.", 'Write it as ["one", "two"], or as one,two.'
+        ) from None
+
+
+def _mistyped_variables() -> list[str]:
+    known = [name.upper() for name in (*_PLACES, *_OTHER_VARIABLES, *Settings.model_fields)]
+    warnings = []
+    for variable in sorted(os.environ):
+        if variable.upper().startswith(PREFIX) and variable not in map(variable_of, known):
+            # Without the prefix, which would make every name look near.
+            name = variable[len(PREFIX) :].upper().removeprefix("CRAWL_")
+            if hint := did_you_mean(name, known, "").replace("mean ", f"mean {PREFIX}"):
+                warnings.append(f"The variable {printable(variable)} is not a setting, and was ignored. {hint}")
+    return warnings
+
+
+def _arguments(
+    settings: Mapping[str, Any], data_dir: str | PathLike[str] | None, site: str | None, as_flags: bool
+) -> dict[str, Given]:
+    for name in settings:
+        if name not in Settings.model_fields:
+            next_action = did_you_mean(name, Settings.model_fields, "The fields of `Settings` name them all.")
+            raise InputError("invalid_setting", f'There is no setting "{name}".', next_action)
+    places = {name: value for name, value in (("data_dir", data_dir), ("site", site)) if value is not None}
+    return {
+        name: Given(value, flag_of(name) if as_flags else f"The argument {name}")
+        for name, value in {**settings, **places}.items()
+    }
+
+
+def _settings(given: dict[str, Given]) -> Settings:
+    try:
+        return Settings.model_validate({name: one.value for name, one in given.items() if name not in _PLACES})
+    except ValidationError as error:
+        raise refusal("invalid_setting", error, given) from None
+
+
+def _url(given: Given | None) -> str | None:
+    if given is None:
+        return None
+    try:
+        parse_target(given.value)
+    except InputError as error:
+        raise InputError(error.code, f"{given.source} is wrong. {error.message}", error.next_action) from None
+    return str(given.value)
+
+
+def _site(given: Given | None) -> str | None:
+    if given is None:
+        return None
+    name = str(given.value).strip()
+    if not name or printable(name) != name:
+        raise InputError(
+            "invalid_setting", f"{given.source} is empty or has a control character.", "Give a name such as shop."
+        )
+    return name
+
+
+def _data_dir(given: Given | None) -> Path:
+    if given is None:
+        return user_data_path("siteproof", appauthor=False)
+    text = os.fspath(given.value)
+    if not text.strip() or printable(text) != text:
+        raise InputError(
+            "invalid_setting",
+            f"{given.source} is empty or has a control character.",
+            "Name a folder. In siteproof.toml, put a path with backslashes in single quotes.",
+        )
+    # Unlike Path.expanduser, this leaves an unknown ~name as it is.
+    return (given.folder / os.path.expanduser(text)).absolute()  # noqa: PTH111
