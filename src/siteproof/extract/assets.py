@@ -9,7 +9,7 @@ from siteproof.model.facts import AssetKind
 
 ASSET_TAGS = ("img", "image", "source", "video", "audio", "track", "iframe", "frame", "embed", "object", "input")
 # Formatting elements are left out: the parser may clone one, with its style, many thousands of times.
-STYLED_ELEMENTS = "[style]:not(a,b,big,code,em,font,i,nobr,s,small,strike,strong,tt,u)"
+STYLED_ELEMENTS = "[style*='(']:not(a,b,big,code,em,font,i,nobr,s,small,strike,strong,tt,u)"
 
 _ATTRIBUTES = {
     "img": (("src", AssetKind.IMAGE),),

@@ -1,7 +1,7 @@
 """A page's visible text, and its main content."""
 
 import xxhash
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from siteproof.extract.links import LinkReader
 from siteproof.extract.words import count_words
@@ -32,12 +32,15 @@ _SHELL_WORDS = 30
 
 def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_text: int) -> str:
     """Fills in the facts about content, and returns the text to keep. It takes the layout out of the tree."""
-    body_words = count_words(_text_of(body))
-    main = body.select_one("main:not([hidden]),[role=main]") or body.remove(_LAYOUT)
-    text = _text_of(main)
-    html.word_count = body_words
+    if main := body.select_one("main:not([hidden]),[role=main]"):
+        text = _text_of(main)
+        html.word_count = count_words(text) + count_words(_text_around(main, body))
+    else:
+        html.word_count = count_words(_text_of(body))
+        text = _text_of(main := body.remove(_LAYOUT))
+    root = origin + "/"
     html.content_hash = xxhash.xxh3_64_intdigest(text.encode().translate(None, b" \t\r\n\f"))
-    html.main_internal_links = sum(url.startswith(origin + "/") for url in links.urls_within(main))
+    html.main_internal_links = sum(url.startswith(root) for url in links.urls_within(main))
     html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
     return collapse(text, max_text)
 
@@ -50,6 +53,14 @@ def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts
     return word_count == 0 or asks_for_scripts or (root is not None and count_words(_text_of(root)) <= 3)
 
 
+def _text_around(element: Element, body: Element) -> str:
+    gap = Text("")
+    element.replace_with(gap)
+    text = _text_of(body)
+    gap.replace_with(element)
+    return text
+
+
 def _text_of(element: Element) -> str:
     # Joined with spaces, or minified markup would run the words of neighbouring blocks together.
-    return " ".join(element.strings)
+    return " ".join(element.stripped_strings)

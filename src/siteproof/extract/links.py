@@ -17,6 +17,7 @@ _MAX_HREF = 300
 _MAX_NOSCRIPT = 100_000
 # Nested and reopened anchors, or a long <base>, can make a page's links far larger than the page.
 _MAX_CHARACTERS = 16_000_000
+_CHARACTERS_PER_ANCHOR = 80  # What it costs to remember one.
 
 
 class LinkReader:
@@ -27,26 +28,34 @@ class LinkReader:
         self.is_full = False
         self._references = references
         self._url_by_address: dict[str, str | None] = {}
+        self._url_by_anchor: dict[Element, str | None] = {}
         self._characters = 0
 
     def read(self, anchors: Iterable[Element], line: int | None = None) -> None:
-        seen = self._url_by_address
+        # This loop runs for every anchor of the site, so it keeps what it needs in local names.
+        links, by_address, by_anchor = self.links, self._url_by_address, self._url_by_anchor
+        web_url, characters = self._references.web_url, self._characters
         for anchor in anchors:
             if (href := anchor.attr("href")) is None:
                 continue
-            self._characters += len(href)
-            if self._characters > _MAX_CHARACTERS or len(seen) >= MAX_LINKS:
+            characters += len(href) + _CHARACTERS_PER_ANCHOR
+            if characters > _MAX_CHARACTERS:
                 self.is_full = True
-                return
+                break
             address = href.partition("#")[0]
-            if address in seen:
+            if address in by_address:
+                by_anchor[anchor] = by_address[address]
                 continue
-            url = seen[address] = self._references.web_url(address)
-            if url is not None and url not in self.links:
+            if len(by_address) >= MAX_LINKS:
+                self.is_full = True
+                break
+            url = by_anchor[anchor] = by_address[address] = web_url(address)
+            if url is not None and url not in links:
                 text = anchor.text
-                self._characters += len(url) + len(text)
-                link = Link(mask_passwords(href)[:_MAX_HREF], collapse(text, _MAX_TEXT), line or anchor.source_line)
-                self.links[url] = link
+                characters += len(url) + len(text)
+                shown = mask_passwords(href) if "@" in href else href
+                links[url] = Link(shown[:_MAX_HREF], collapse(text, _MAX_TEXT), line or anchor.source_line)
+        self._characters = characters
 
     def read_noscript(self, noscript: Element) -> None:
         """Its content is text to a parser with scripting on, but its links are there for crawlers."""
@@ -56,7 +65,4 @@ class LinkReader:
 
     def urls_within(self, element: Element) -> set[str]:
         """The URLs that links inside the element lead to."""
-        if self.is_full:
-            return set(self.links)
-        addresses = {(anchor.attr("href") or "").partition("#")[0] for anchor in element.iter_elements(ANCHORS)}
-        return {url for address in addresses if (url := self._url_by_address.get(address))}
+        return set(filter(None, map(self._url_by_anchor.get, element.iter_elements(ANCHORS))))

@@ -2,36 +2,61 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import quote
 
-from siteproof.model.urls import MAX_URL_LENGTH, Resolver, is_web, resolve
+from siteproof.model.urls import MAX_URL_LENGTH, Resolver, is_web, origin_of, resolve
 
 # Cloudflare's edge answers these paths for scripts alone: to a crawler, its email links look broken.
 _EDGE_ONLY = "/cdn-cgi/l/"
 _QUERY = re.compile(r"\?[^#]*")
+_FROM_THE_ROOT = ("/", "https://", "http://")
+_MAX_CACHED_LENGTH = 200
 
 
 class References:
     def __init__(self, page_url: str, base_href: str | None, encoding: str) -> None:
         base = resolve(page_url, base_href) if base_href is not None else None
-        self._resolver = Resolver(base if base and not base.startswith(("data:", "javascript:")) else page_url)
+        if base is None or base.startswith(("data:", "javascript:")):
+            base = page_url
+        self._resolver = Resolver(base)
         self._query_encoding = None if encoding.upper().startswith("UTF-") else encoding
+        # Navigation repeats on every page, and means the same on all that share a root or a folder.
+        self._shares_cache = is_web(base) and len(base) <= _MAX_CACHED_LENGTH
+        self._root = origin_of(base) if self._shares_cache else ""
+        self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
 
     def any_url(self, reference: str) -> str | None:
         """The URL in whatever scheme."""
+        if len(reference) > MAX_URL_LENGTH:
+            return None
         if self._query_encoding and not reference.isascii():
             reference = _QUERY.sub(self._encode_query, reference, count=1)
         return self._resolver.resolve(reference)
 
     def web_url(self, reference: str) -> str | None:
         """The URL, if it is one that a crawler could request."""
-        if len(reference) > MAX_URL_LENGTH:
-            return None
-        url = self.any_url(reference)
-        return url if url and is_web(url) and _EDGE_ONLY not in url else None
+        if self._shares_cache and len(reference) <= _MAX_CACHED_LENGTH and reference.isascii():
+            if reference.startswith(_FROM_THE_ROOT):
+                return _cached_web_url(self._root, reference)
+            if (reference[:1].isalnum() or reference[:1] == ".") and ":" not in reference:
+                return _cached_web_url(self._folder, reference)
+        return _if_requestable(self.any_url(reference))
 
     def _encode_query(self, query: re.Match[str]) -> str:
         """Browsers write a query in the document's own encoding."""
         with suppress(LookupError, UnicodeError):
             return "".join(char if char.isascii() else quote(char, encoding=self._query_encoding) for char in query[0])
         return query[0]
+
+
+_resolver_for = lru_cache(maxsize=16)(Resolver)
+
+
+@lru_cache(maxsize=16_384)
+def _cached_web_url(base: str, reference: str) -> str | None:
+    return _if_requestable(_resolver_for(base).resolve(reference))
+
+
+def _if_requestable(url: str | None) -> str | None:
+    return url if url and is_web(url) and _EDGE_ONLY not in url else None

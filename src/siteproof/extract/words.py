@@ -6,27 +6,54 @@ import string
 _WIDE_SEPARATORS = re.compile(
     "[\xa0-\xac\xae-\xbf\u2000-\u200b\u2012-\u2017\u2020-\u2bff\u3000-\u3004\u3008-\u3020\uff01\uff0c]"
 )
-_UNSPACED = re.compile(
-    "(?P<ideographs>[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]+)"
-    "|[\u0e00-\u109f\u1780-\u17ff]+"  # Thai, Lao, Tibetan, Burmese and Khmer.
-)
-_ANY_UNSPACED = re.compile("[\u0e00-\u17ff\u3040-\U0003ffff]")
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_UNSPACED_LETTERS = "\u0e00-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese and Khmer.
+_UNSPACED_RUN = re.compile(f"(?P<ideographs>[{_IDEOGRAPHS}]+)|[{_UNSPACED_LETTERS}]+")
+_ANY_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
 _IDEOGRAPHS_PER_WORD = 2
 _LETTERS_PER_WORD = 4
 
+_ASCII = bytes(range(128))
 _PUNCTUATION = string.punctuation.encode()
 _SHAPES = bytes(ord(" ") if byte <= 0x20 else ord("x") for byte in range(256))
+_PIECE = 64 * 1024
+_FEW_SEPARATORS = 12
 
 
 def count_words(text: str) -> int:
-    unspaced_words = 0.0
-    if not text.isascii():
-        text = _WIDE_SEPARATORS.sub(" ", text)
-        if _ANY_UNSPACED.search(text):
-            for run in _UNSPACED.finditer(text):
-                per_word = _IDEOGRAPHS_PER_WORD if run["ideographs"] else _LETTERS_PER_WORD
-                unspaced_words += max(1, len(run[0]) / per_word)
-            text = _UNSPACED.sub(" ", text)
+    """Works through the text in pieces, so that the copies made on the way stay small."""
+    words, start = 0.0, 0
+    while len(text) - start > _PIECE:
+        space = text.rfind(" ", start + _PIECE // 2, start + _PIECE)
+        end = space if space >= 0 else start + _PIECE
+        words += _count_piece(text[start:end])
+        start = end
+    return round(words + _count_piece(text[start:]))
+
+
+def _count_piece(text: str) -> float:
+    data = text.encode()
+    if text.isascii():
+        return _spaced_words(data)
+    # Searching only what is not ASCII is many times quicker on the many pages that have little of it.
+    wide = data.translate(None, _ASCII).decode()
+    separators = set(_WIDE_SEPARATORS.findall(wide))
+    if len(separators) > _FEW_SEPARATORS or _ANY_UNSPACED.search(wide):
+        return _mixed_words(text)
+    for separator in separators:
+        data = data.replace(separator.encode(), b" ")
+    return _spaced_words(data)
+
+
+def _mixed_words(text: str) -> float:
+    unspaced = sum(
+        max(1, len(run[0]) / (_IDEOGRAPHS_PER_WORD if run["ideographs"] else _LETTERS_PER_WORD))
+        for run in _UNSPACED_RUN.finditer(text)
+    )
+    return unspaced + _spaced_words(_UNSPACED_RUN.sub(" ", _WIDE_SEPARATORS.sub(" ", text)).encode())
+
+
+def _spaced_words(data: bytes) -> int:
     # "It's a - b" becomes "xxx x  x", in which each word starts after a space.
-    shape = text.encode().translate(_SHAPES, _PUNCTUATION)
-    return shape.count(b" x") + shape.startswith(b"x") + round(unspaced_words)
+    shape = data.translate(_SHAPES, _PUNCTUATION)
+    return shape.count(b" x") + shape.startswith(b"x")

@@ -7,6 +7,7 @@ import unicodedata
 # C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
+_SHORT_TEXT = 1000
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -28,8 +29,16 @@ def storable(text: str) -> str:
 
 def collapse(text: str, limit: int) -> str:
     """At most `limit` characters of the text, with each run of white space as one space."""
+    if len(text) <= limit and len(text) <= _SHORT_TEXT:
+        return " ".join(text.split())
+    start = text[:limit]
+    if start.isprintable() and "  " not in f" {start}":  # It has no white space but single spaces.
+        return start.rstrip()
     # Splitting megabytes of text would cost far more memory than the result needs.
-    return " ".join(text.lstrip()[: limit * 4].split())[:limit]
+    end = limit + limit // 4 + 1
+    while len(collapsed := " ".join(text[:end].split())) < limit and end < len(text):
+        end *= 2
+    return collapsed[:limit].rstrip()
 
 
 def shorten(text: str, limit: int) -> str:
