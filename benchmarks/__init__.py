@@ -1,0 +1,1 @@
+"""Measures what an audit costs, beside a tuned Scrapy crawl."""

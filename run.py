@@ -1,0 +1,149 @@
+#!/usr/bin/env python3
+"""Runs siteproof from a clone. The first use installs what it needs into .venv.
+
+python run.py demo                audit the bundled demo site
+python run.py audit URL [FLAGS]   audit a site (so does: demo URL [FLAGS])
+python run.py test [ARGS]         run the tests; ARGS go to pytest
+python run.py lint                check style, types and the layers
+python run.py bench [FLAGS]       compare an audit's cost with Scrapy's
+
+Any other command goes to siteproof, as in: python run.py issues --severity high
+"""
+
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036 - an older Python must get this far to be told so
+    sys.exit(
+        f"siteproof needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
+        "Install one from https://www.python.org/downloads/ and run this command with it."
+    )
+
+import hashlib
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+STAMP = VENV / "siteproof-install.json"
+LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
+
+
+class SetupError(Exception):
+    pass
+
+
+def program(name: str) -> str:
+    return str(VENV / "Scripts" / f"{name}.exe" if os.name == "nt" else VENV / "bin" / name)
+
+
+def succeeds(*command: str) -> bool:
+    try:
+        return subprocess.run(command, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def read_stamp() -> dict:
+    try:
+        return json.loads(STAMP.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}
+
+
+def prepare(extra: str | None = None) -> None:
+    """Brings .venv up to date with pyproject.toml, and adds the extra if it lacks it."""
+    stamp = read_stamp()
+    # A virtual environment holds absolute paths, so it survives neither a move nor the loss of its Python.
+    if stamp.get("root", str(ROOT)) != str(ROOT) or not succeeds(program("python"), "-I", "-S", "-c", "import tomllib"):
+        make_venv()
+        stamp = {}
+    wanted = {
+        "root": str(ROOT),
+        "pyproject": hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest(),
+        "extras": sorted({*stamp.get("extras", []), *([extra] if extra else [])}),
+    }
+    if stamp != wanted:
+        install(wanted["extras"])
+        STAMP.write_text(json.dumps(wanted), encoding="utf-8")
+
+
+def make_venv() -> None:
+    print("Making .venv ...", file=sys.stderr)
+    command = [sys.executable, "-m", "venv", "--clear", str(VENV)]
+    # Debian and Ubuntu ship Python without ensurepip. The system's pip can fill the environment instead.
+    if not (succeeds(*command) or succeeds(*command, "--without-pip")):
+        raise SetupError(f"Could not make {VENV}. Check that the folder is writable and the disk is not full.")
+
+
+def find_pip() -> list[str]:
+    for pip in ([program("python"), "-m", "pip"], [sys.executable, "-m", "pip", "--python", program("python")]):
+        if succeeds(*pip, "--version"):
+            return pip
+    raise SetupError(
+        "This Python has no pip. Install it (on Debian and Ubuntu: apt install python3-pip) and run this again."
+    )
+
+
+def install(extras: list[str]) -> None:
+    project = f".[{','.join(extras)}]" if extras else "."
+    print(f"Installing {project} into .venv, which takes about a minute ...", file=sys.stderr)
+    command = [*find_pip(), "install", "--quiet", "--disable-pip-version-check", "--editable", project]
+    # Standard output is kept for the command's result, which may be JSON.
+    if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
+        raise SetupError(
+            "Could not install the dependencies; pip's message is above. "
+            "Check the network and run this again, or delete .venv to start afresh."
+        )
+
+
+def hand_over(*command: str) -> int:
+    """Runs the command in this process's place, so that Ctrl-C and the exit code are its own."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.run(command).returncode
+
+
+def lint() -> int:
+    failed = [" ".join(tool) for tool in LINTERS if subprocess.run([program(tool[0]), *tool[1:]]).returncode]
+    if failed:
+        print(f"Failed: {', '.join(failed)}.", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def names_a_site(arguments: list[str]) -> bool:
+    is_first = bool(arguments) and not arguments[0].startswith("-")
+    return is_first or any(argument.startswith(("http://", "https://")) for argument in arguments)
+
+
+def main(command: str = "--help", *arguments: str) -> int:
+    if command in ("--help", "-h", "help"):
+        print(__doc__)
+        return 0
+    if command not in ("test", "lint", "bench"):
+        prepare()
+        if command == "demo" and names_a_site(list(arguments)):
+            command = "audit"
+        return hand_over(program("siteproof"), command, *arguments)
+
+    prepare(command)
+    os.chdir(ROOT)
+    if command == "test":
+        return hand_over(program("python"), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *arguments)
+    if command == "bench":
+        return hand_over(program("python"), "-m", "benchmarks.compare", *arguments)
+    return lint()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except SetupError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"Could not run that: {error}. Delete .venv and run this again.")
+    except KeyboardInterrupt:
+        sys.exit(130)
