@@ -48,7 +48,7 @@ class Client:
 
         host = self.host(request.url)
         last = Response(State.UNVISITED, attempts=0)
-        for attempt in range(1, (most_attempts or self.most_attempts) + 1):
+        for attempt in range(1, (self.most_attempts if most_attempts is None else most_attempts) + 1):
             if attempt > 1 and not host.is_refusal(last):  # After a refusal, the host's own pause is the wait.
                 await self._clock.sleep(_RETRY_WAITS[min(attempt - 2, len(_RETRY_WAITS) - 1)])
             response = await host.send(self._fetcher, request, count, is_retry=attempt > 1)

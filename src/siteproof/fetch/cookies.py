@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from http.cookies import CookieError
+from urllib.parse import quote, unquote
 
 from aiohttp import CookieJar
 from yarl import URL
@@ -18,11 +19,21 @@ class ChainCookies:
             if self._jar is None:
                 self._jar = CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe" admits hosts that are addresses.
             with suppress(CookieError, ValueError):
-                self._jar.update_cookies_from_headers(values, URL(url, encoded=True))
+                self._jar.update_cookies_from_headers([_for_jar(value) for value in values], URL(url, encoded=True))
 
     def header_for(self, url: str) -> str:
         """The Cookie header's value, or "" if there is nothing to send."""
         if self._jar is None:
             return ""
         cookies = self._jar.filter_cookies(URL(url, encoded=True))
-        return "; ".join(f"{name}={cookie.value}" for name, cookie in cookies.items() if cookie.value.isprintable())
+        pairs = (f"{name}={unquote(cookie.value)}" for name, cookie in cookies.items())
+        return "; ".join(pair for pair in pairs if pair.isprintable())
+
+
+def _for_jar(set_cookie: str) -> str:
+    """Escapes the value, which the jar would otherwise rewrite: a server expects the very bytes that it set."""
+    pair, _, attributes = set_cookie.partition(";")
+    name, equals, value = pair.partition("=")
+    # The usual way to delete a cookie is to date it at time 0, which the jar takes for no date at all.
+    attributes = attributes.replace("1970 00:00:00", "1970 00:00:01")
+    return f"{name}{equals}{quote(value.strip(), safe='')};{attributes}"

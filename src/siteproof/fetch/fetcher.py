@@ -8,8 +8,15 @@ from siteproof.model.outcomes import REDIRECT_STATUSES, State
 
 Failure = Literal["dns", "tls", "connection", "dropped", "timeout", "private_address"]
 
+SNIFFED_BYTES = 512
+
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_STARTS = (b"<!doctype html", b"<html", b"<head", b"<body", b"<title", b"<meta", b"<h1", b"<div", b"<p>", b"<!--")
+
+
+def looks_like_html(body: bytes) -> bool:
+    """For a body that came with no Content-Type."""
+    return body[:SNIFFED_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_HTML_STARTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +57,7 @@ class Response:
     def is_html(self) -> bool:
         if media_type := self.media_type:
             return media_type in _HTML_TYPES
-        return self.body[:512].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_HTML_STARTS)
+        return looks_like_html(self.body)
 
     @property
     def is_success(self) -> bool:

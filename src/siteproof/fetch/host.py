@@ -10,6 +10,7 @@ from siteproof.fetch.pace import Pacer
 from siteproof.model.outcomes import State
 
 _RECHECK_SECONDS = 0.5  # A wait is cut into pieces, since answers that arrive meanwhile can change it.
+_LONGEST_RETRY_AFTER = 365 * 24 * 3600.0  # Enough digits would make a float infinite.
 
 
 class Host:
@@ -20,6 +21,9 @@ class Host:
         self._slot_freed = asyncio.Event()
         self._in_flight = 0
         self._has_served_a_page = False
+        # Attempts that never leave this machine burden nobody, so they go one at a time and without a gap.
+        # Otherwise a hundred links to a dead domain would hold up an audit for half an hour.
+        self._is_out_of_reach = False
 
     def is_refusal(self, response: Response) -> bool:
         """Whether the answer asks us to slow down. A challenge does only partway: at the start it is a wall."""
@@ -38,6 +42,9 @@ class Host:
             self._in_flight -= 1
             self._slot_freed.set()
 
+        self._is_out_of_reach = response.failure in ("dns", "private_address")
+        if self._is_out_of_reach or response.failure == "tls":  # None of these says that the server is strained.
+            return response
         now = self._clock.now()
         if self.is_refusal(response):
             self.pacer.refused(now, sent_at, retry_after(response, self._clock.epoch()), is_retry=is_retry)
@@ -53,10 +60,10 @@ class Host:
     async def _take_turn(self) -> bool:
         async with self._line:
             while not self.pacer.gave_up:
-                if self._in_flight >= self.pacer.concurrency:
+                if self._in_flight >= (1 if self._is_out_of_reach else self.pacer.concurrency):
                     self._slot_freed.clear()
                     await self._slot_freed.wait()
-                elif (wait := self.pacer.wait(self._clock.now())) > 1e-6:
+                elif not self._is_out_of_reach and (wait := self.pacer.wait(self._clock.now())) > 1e-6:
                     await self._clock.sleep(min(wait, _RECHECK_SECONDS))
                 else:
                     self._in_flight += 1
@@ -69,7 +76,7 @@ def retry_after(response: Response, epoch_now: float) -> float | None:
     """The seconds that Retry-After asks for. A date is measured by the server's own clock, if it tells us that."""
     value = response.header("retry-after") or ""
     if value.isascii() and value.replace(".", "", 1).isdigit():
-        return float(value)
+        return min(float(value), _LONGEST_RETRY_AFTER)
     until = _epoch_of(value)
     if until is None:
         return None

@@ -8,16 +8,19 @@ import time
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 from urllib.parse import quote_from_bytes
 
 import aiohttp
-import truststore
 from aiohttp.connector import Connection
 from yarl import URL
 
 from siteproof.fetch.challenge import CHALLENGE_STATUSES, INTERSTITIAL_BYTES, firewall_of
-from siteproof.fetch.fetcher import Failure, Request, Response, SendObserver
+from siteproof.fetch.connector import TolerantConnector
+from siteproof.fetch.fetcher import SNIFFED_BYTES, Failure, Request, Response, SendObserver, looks_like_html
 from siteproof.fetch.guard import Guard
+from siteproof.fetch.tls import client_context
 from siteproof.model.facts import Headers
 from siteproof.model.outcomes import State
 from siteproof.model.version import VERSION
@@ -50,11 +53,14 @@ class _RepeatedError(aiohttp.ClientConnectionError):
 
 
 class _CountedRequest(aiohttp.ClientRequest):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        # aiohttp silently repeats a dropped request once. That would get round our pace and our counts.
+        if _attempt.get().sent:
+            raise _RepeatedError
+        super().__init__(*arguments, **options)
+
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
         attempt = _attempt.get()
-        # aiohttp silently repeats a dropped request once. That would get round our pace and our counts.
-        if attempt.sent:
-            raise _RepeatedError
         attempt.sent = True
         attempt.on_sent()
         return await super().send(conn)
@@ -64,9 +70,8 @@ class HttpFetcher:
     def __init__(self, guard: Guard, timeout: float, contact: str | None) -> None:
         self._guard = guard
         self._timeout = timeout
-        connector = aiohttp.TCPConnector(
+        connector = TolerantConnector(
             limit=0,  # Each Host limits its own requests.
-            ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             socket_factory=self._vetted_socket,
             ttl_dns_cache=60,
         )
@@ -86,6 +91,10 @@ class HttpFetcher:
             max_headers=_MAX_HEADERS,
         )
 
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return client_context()
+
     async def close(self) -> None:
         await self._session.close()
 
@@ -98,7 +107,11 @@ class HttpFetcher:
             async with (
                 asyncio.timeout(self._timeout),
                 self._session.request(
-                    request.method, URL(request.url, encoded=True), headers=request.headers, allow_redirects=False
+                    request.method,
+                    _as_written(request.url),
+                    headers=request.headers,
+                    allow_redirects=False,
+                    ssl=self._tls if request.url.startswith("https:") else True,
                 ) as answer,
             ):
                 seconds = time.perf_counter() - started
@@ -134,6 +147,13 @@ class HttpFetcher:
         return Response(State.ERROR, failure=failure, detail=detail)
 
 
+def _as_written(url: str) -> URL:
+    parsed = URL(url, encoded=True)
+    if url.endswith("?") and not parsed.raw_query_string:  # An empty query would be dropped.
+        return parsed.with_path(f"{parsed.raw_path}?", encoded=True)
+    return parsed
+
+
 def _describe(error: Exception, sent: bool) -> tuple[Failure, str]:
     """Our own words for an error. aiohttp's quote the URL and the answer, which may hold secrets."""
     if isinstance(error, aiohttp.ClientConnectorDNSError | UnicodeError | aiohttp.InvalidURL):
@@ -144,6 +164,8 @@ def _describe(error: Exception, sent: bool) -> tuple[Failure, str]:
     if isinstance(error, aiohttp.ClientSSLError):
         return "tls", "the TLS handshake failed"
     if not sent:
+        if isinstance(getattr(error, "os_error", None), ConnectionRefusedError):  # Its number differs on Windows.
+            return "connection", "could not connect (connection refused)"
         number = getattr(error, "errno", None)
         return "connection", f"could not connect ({os.strerror(number).lower()})" if number else "could not connect"
     if isinstance(error, aiohttp.ClientPayloadError):
@@ -165,9 +187,8 @@ def _decoded(raw_headers: Iterable[tuple[bytes, bytes]]) -> Headers:
 
 
 async def _read_body(request: Request, response: Response, stream: aiohttp.StreamReader) -> None:
-    if response.is_success and request.read == "any":
-        limit = request.max_bytes
-    elif response.status == 200 and request.read == "html" and (response.is_html or not response.media_type):
+    may_be_page = response.status == 200 and request.read == "html" and (response.is_html or not response.media_type)
+    if may_be_page or (response.is_success and request.read == "any"):
         limit = request.max_bytes
     elif response.status in CHALLENGE_STATUSES:
         limit = INTERSTITIAL_BYTES
@@ -175,9 +196,14 @@ async def _read_body(request: Request, response: Response, stream: aiohttp.Strea
         return
     chunks: list[bytes] = []
     size = 0
+    must_sniff = may_be_page and not response.media_type
     while size <= limit and (chunk := await stream.readany()):
         chunks.append(chunk)
         size += len(chunk)
+        if must_sniff and size >= SNIFFED_BYTES:
+            if not looks_like_html(b"".join(chunks)):
+                return
+            must_sniff = False
     response.truncated = size > limit
     if response.truncated:
         chunks[-1] = chunks[-1][: limit - size]

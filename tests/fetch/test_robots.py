@@ -1,0 +1,184 @@
+import base64
+import json
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from siteproof.fetch.robots import OUR_AGENT, RobotsTxt, decode_robots
+
+SITE = "https://example.com"
+
+
+def rules(text, agent=OUR_AGENT):
+    return RobotsTxt(decode_robots(text if isinstance(text, bytes) else text.encode())).rules_for(agent)
+
+
+def test_the_public_cases():
+    if not (path := os.environ.get("ROBOTS_SPEC_CASES")):
+        pytest.skip("ROBOTS_SPEC_CASES is not set to a JSON file of the google/robotstxt-spec-test cases.")
+    checks = [
+        (case["topic"], rules(base64.b64decode(case["robots_txt_base64"]), expected["agent"]), expected)
+        for case in json.loads(Path(path).read_bytes())
+        for expected in case["expectations"]
+    ]
+    assert len(checks) > 100
+    assert [(topic, want) for topic, found, want in checks if found.allows(want["url"]) != want["allowed"]] == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "path", "allowed"),
+    [
+        ("Disallow: /shop", "/shopping", False),
+        ("Disallow: /shop", "/Shop", True),
+        ("Disallow: /shop/", "/shop", True),
+        ("Disallow:", "/", True),
+        ("Disallow: /\nAllow: /open", "/open/door", True),
+        ("Allow: /a\nDisallow: /a/b", "/a/b/c", False),
+        ("Disallow: /tie\nAllow: /tie", "/tie", True),
+        ("Allow: /tie\nDisallow: /tie", "/tie", True),
+        ("Disallow: /*.pdf$", "/a/b.pdf", False),
+        ("Disallow: /*.pdf$", "/a/b.pdf?page=2", True),
+        ("Disallow: /*?", "/list?", False),
+        ("Disallow: /*?sort=", "/list?sort=up", False),
+        ("Disallow: /\nAllow: /$", "/", True),
+        ("Disallow: /\nAllow: /$", "/a", False),
+        ("Disallow: /", "/robots.txt", True),
+        ("Disallow: /café", "/caf%C3%A9", False),
+        ("Disallow: /caf%c3%a9", "/caf%C3%A9", False),
+        ("Disallow: /%7Eann", "/~ann", False),
+        ("Disallow: /a%2Fb", "/a/b", True),
+        ("Disallow: /a%2Ab", "/a*b", False),
+        ("Disallow: /my files", "/my%20files/a", False),
+        ("Disallow: /a # not /b", "/a", False),
+        ("# Disallow: /a", "/a", True),
+        ("\n\nSitemap: https://example.com/s.xml\nDisallow: /a", "/a", False),
+        ("Content-Signal: ai-train=no\nDisallow: /a", "/a", False),
+        ("Content-Signal: ai-train=no", "/", True),
+        ("\tDISALLOW\t:\t/a\t", "/a", False),
+        ("Disallow /a", "/a", False),
+        ("Disalow: /a", "/a", False),
+    ],
+)
+def test_paths(lines, path, allowed):
+    assert rules(f"User-agent: *\n{lines}").allows(SITE + path) is allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "blocked"),
+    [
+        ("User-agent: OtherBot\nDisallow: /", ""),
+        ("User-agent: *\nDisallow: /a\n\nUser-agent: SiteProof\nDisallow: /b", "b"),
+        ("User-agent: *\nDisallow: /\n\nUser-agent: siteproof\nDisallow:", ""),
+        ("User-agent: siteproof/2.0\nDisallow: /a", "a"),
+        ("User-agent: site\nDisallow: /a\nUser-agent: siteproof-news\nDisallow: /b", ""),
+        ("User-agent: siteproof\n\nUser-agent: other\nDisallow: /a", "a"),
+        ("User-agent: siteproof\nDisallow: /a\nUser-agent: x\nDisallow: /b\nUser-agent: siteproof\nDisallow: /c", "ac"),
+        ("Disallow: /a\nUser-agent: *\nDisallow: /b", "b"),
+        ("<!doctype html><title>Home</title><p>Disallow: /</p>", ""),
+        ("", ""),
+    ],
+)
+def test_groups(text, blocked):
+    assert "".join(name for name in "abc" if not rules(text).allows(f"{SITE}/{name}")) == blocked
+
+
+def test_each_crawler_gets_its_own_answer():
+    robots = RobotsTxt("User-agent: Googlebot\nDisallow: /\nUser-agent: *\nAllow: /")
+    google, ours = robots.rules_for("Googlebot"), robots.rules_for(OUR_AGENT)
+    assert (google.allows(f"{SITE}/"), google.is_named) == (False, True)
+    assert (ours.allows(f"{SITE}/"), ours.is_named) == (True, False)
+
+
+def test_the_deciding_line_is_quoted():
+    ours = rules("# Keep out\r\nUser-agent: *\r\nDisallow: /\r\nAllow: /a\r\ndisallow:/a/b  # drafts\r\n")
+    line = ours.blocking_line(f"{SITE}/a/b/c")
+    assert (line.snippet, line.line) == ("Disallow: /a/b", 5)
+    assert ours.blocking_line(f"{SITE}/z").line == 3
+    assert ours.blocking_line(f"{SITE}/a") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("User-agent: *\nCrawl-delay: 2.5", 2.5),
+        ("User-agent: *\nDisallow: /a\nCrawl-delay: 3", 3),
+        ("User-agent: *\nCrawl-delay: 9\nDisallow:\nUser-agent: siteproof\nDisallow: /a", 0),
+        ("User-agent: other\nCrawl-delay: 9\n\nUser-agent: *\nDisallow: /a", 0),
+        ("User-agent: *\nCrawl-delay: 1\n\nUser-agent: other\nCrawl-delay: 60", 1),
+        *[(f"User-agent: *\nCrawl-delay: {value}", 0) for value in ("soon", "-1", "nan", "inf", "")],
+    ],
+)
+def test_crawl_delay(text, seconds):
+    assert rules(text).crawl_delay == seconds
+
+
+def test_sitemaps_belong_to_no_group():
+    robots = RobotsTxt(f"Sitemap: {SITE}/a.xml\nUser-agent: other\nsitemap:{SITE}/b.xml # news\nSitemap:")
+    assert robots.sitemaps == [f"{SITE}/a.xml", f"{SITE}/b.xml"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_however_an_editor_saved_it(encoding, line_end):
+    ours = rules(f"User-agent: *{line_end}Disallow: /café{line_end}".encode(encoding))
+    assert ours.blocking_line(f"{SITE}/caf%C3%A9").line == 2
+
+
+def test_bytes_that_are_not_utf8_match_their_escapes():
+    assert not rules(b"User-agent: *\nDisallow: /caf\xe9\n").allows(f"{SITE}/caf%E9")
+
+
+def test_a_rule_cut_by_the_size_limit_is_dropped():
+    text = decode_robots(b"User-agent: *\nDisallow: /private\nDisallow: /", truncated=True)
+    assert [rules(text).allows(SITE + path) for path in ("/private", "/public")] == [False, True]
+
+
+def test_many_wildcards_do_not_backtrack():
+    assert rules(f"User-agent: *\nDisallow: /{'*a' * 200}*b$").allows(f"{SITE}/{'a' * 5000}")
+
+
+def test_random_rules_agree_with_a_plain_reading_of_the_rfc():
+    rng = random.Random(9309)
+
+    def word(letters):
+        return "/" + "".join(rng.choices(letters, k=rng.randrange(5)))
+
+    def matches(pattern, path):
+        return re.match(re.escape(pattern).replace(r"\*", ".*").replace(r"\$", "$"), path)
+
+    for _ in range(500):
+        lines = [(rng.choice(["Allow", "Disallow"]), word("ab/*") + rng.choice(["", "", "$"])) for _ in range(5)]
+        ours = rules("User-agent: *\n" + "\n".join(f"{kind}: {pattern}" for kind, pattern in lines))
+        for path in (word("ab/") for _ in range(10)):
+            matching = [(len(pattern), kind == "Allow") for kind, pattern in lines if matches(pattern, path)]
+            length, allowed = max(matching, default=(0, True))
+            assert ours.allows(SITE + path) is allowed, (lines, path)
+            if not allowed:
+                kind, pattern = lines[ours.blocking_line(SITE + path).line - 2]
+                assert (kind, len(pattern), bool(matches(pattern, path))) == ("Disallow", length, True)
+
+
+def test_any_bytes_give_an_answer_and_a_line_for_each_refusal():
+    rng = random.Random(1)
+    pieces = [
+        b"\nDisallow: /",
+        b"\nAllow:",
+        b"\nCrawl-delay:",
+        b"*",
+        b"$",
+        b"%",
+        b"%ff",
+        b"#",
+        b"\r",
+        b"[",
+        b"//",
+        b"a",
+    ]
+    for _ in range(500):
+        noise = rng.choices([*pieces, rng.randbytes(1), rng.randbytes(3)], k=20)
+        ours = rules(b"User-agent: *\n" + b"".join(noise))
+        for url in (f"{SITE}/", f"{SITE}/a%ff?$", f"{SITE}//[a"):
+            assert ours.allows(url) is (ours.blocking_line(url) is None)
