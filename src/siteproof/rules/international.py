@@ -1,0 +1,161 @@
+"""A page's language, and its versions in other languages."""
+
+from siteproof.model.facts import Alternate
+from siteproof.model.findings import Category, Finding, NotChecked, Severity
+from siteproof.model.outcomes import Verdict
+from siteproof.model.page import Page
+from siteproof.model.urls import same_page
+from siteproof.rules.base import Findings, cross_page_rule, page_rule
+from siteproof.rules.evidence import ending
+from siteproof.rules.site import Site
+from siteproof.rules.subjects import HEAD_CUT_SHORT, content_page, is_file, not_noindex
+
+_HREFLANG = "https://developers.google.com/search/docs/specialty/international/localized-versions"
+_LANG = "https://www.w3.org/International/questions/qa-html-language-declarations"
+_ALTERNATE_UNKNOWN = NotChecked("an alternate was not read")
+_TEMPORARY_REDIRECTS = (302, 303, 307)
+# Sites use these codes interchangeably: a written form and its language, or a withdrawn code and its successor.
+_SAME_LANGUAGE = {"nb": "no", "nn": "no", "cmn": "zh", "fil": "tl", "iw": "he", "in": "id", "ji": "yi"}
+
+
+def has_alternate(page: Page, url: str) -> bool:
+    alternates = page.alternates
+    return any(one.url == url for one in alternates) or any(same_page(one.url, url) for one in alternates)
+
+
+def _in_hreflang_set(page: Page) -> bool | NotChecked:
+    if (subject := not_noindex(page)) is not True:
+        return subject
+    return bool(page.alternates) if page.html.head_complete else HEAD_CUT_SHORT
+
+
+@cross_page_rule(
+    "hreflang-not-reciprocal", Severity.HIGH, Category.INTERNATIONAL, applies=_in_hreflang_set, source=_HREFLANG
+)
+def hreflang_not_reciprocal(page: Page, site: Site) -> Findings:
+    """An hreflang alternate does not link back.
+
+    Google ignores a pair of alternates unless each names the other, so people may be shown the wrong language.
+
+    Fix: give every version the same full set of hreflang entries, in the head, a Link header or the sitemap.
+    """
+    # A variant, such as a sorted listing, carries the entries of the page that it is a copy of.
+    own_urls = [page.url, page.canonical.value] if page.canonical else [page.url]
+    for alternate in page.alternates:
+        if any(same_page(alternate.url, url) for url in own_urls):
+            continue
+        other = site.page(alternate.url)
+        if other is None or not other.is_html:
+            route = site.route(alternate.url)
+            if not route.hops and route.verdict is not Verdict.BROKEN:  # Those are hreflang-target-not-ok.
+                yield _ALTERNATE_UNKNOWN
+        elif other.id == page.id or any(has_alternate(other, url) for url in own_urls):
+            continue
+        elif _may_have_unseen_alternates(other, page, site):
+            yield _ALTERNATE_UNKNOWN
+        else:
+            detail = f"The {alternate.language} alternate {site.short(alternate.url)} does not link back to this page."
+            yield Finding(detail, at=alternate, target=alternate.url)
+
+
+@cross_page_rule(
+    "hreflang-target-not-ok", Severity.HIGH, Category.INTERNATIONAL, applies=_in_hreflang_set, source=_HREFLANG
+)
+def hreflang_target_not_ok(page: Page, site: Site) -> Findings:
+    """An hreflang alternate redirects, fails or is noindex.
+
+    Search engines can only offer a version that they can index at the URL given. An x-default may redirect
+    temporarily, as one that picks the visitor's language does.
+
+    Fix: point the entry to the final URL of a working, indexable page, or remove it.
+    """
+    for alternate in page.alternates:
+        if alternate.url == page.url:
+            continue
+        fault = _fault_as_alternate(alternate, site)
+        if isinstance(fault, NotChecked):
+            yield fault
+        elif fault:
+            shown = site.short(alternate.url)
+            yield Finding(
+                f"The {alternate.language} alternate {shown} {fault}.",
+                at=alternate,
+                target=alternate.url,
+                cause=f"The hreflang alternate {shown} {fault}",
+            )
+
+
+@page_rule(
+    "hreflang-missing-x-default", Severity.MEDIUM, Category.INTERNATIONAL, applies=_in_hreflang_set, source=_HREFLANG
+)
+def hreflang_missing_x_default(page: Page) -> Findings:
+    """An hreflang set has no x-default.
+
+    The x-default entry says which page to show to people whose language the site does not offer.
+
+    Fix: add an entry with hreflang="x-default" that points to the language chooser or the main version.
+    """
+    if not any(_is_default(alternate) for alternate in page.alternates):
+        yield Finding("None of the page's hreflang entries is x-default.", at=page.alternates[0])
+
+
+@page_rule("html-lang-missing", Severity.MEDIUM, Category.INTERNATIONAL, applies=content_page, source=_LANG)
+def html_lang_missing(page: Page) -> Findings:
+    """The page does not declare its language.
+
+    Screen readers choose a voice by it, and browsers choose fonts, hyphenation and whether to offer a translation.
+
+    Fix: add the language to the root element, as in <html lang="en">.
+    """
+    if not (lang := page.html.lang).value:
+        yield Finding("The html element has no lang.", at=lang) if page.html.head_complete else HEAD_CUT_SHORT
+
+
+@page_rule("html-lang-mismatch", Severity.MEDIUM, Category.INTERNATIONAL, applies=_in_hreflang_set, source=_LANG)
+def html_lang_mismatch(page: Page) -> Findings:
+    """The page's lang and its own hreflang entry name different languages.
+
+    One of them is wrong: either screen readers mispronounce the page, or it is offered to the wrong readers.
+
+    Fix: set both to the language that the page is written in. Their regions may differ.
+    """
+    lang = page.html.lang
+    own = [one.language for one in page.alternates if not _is_default(one) and same_page(one.url, page.url)]
+    # One page may stand in for several languages, so any one of its entries may be the match.
+    if lang.value and own and _primary_language(lang.value) not in map(_primary_language, own):
+        yield Finding(
+            f'The html element says lang="{lang.value}", but the page\'s own hreflang entry says "{own[0]}".',
+            at=lang,
+            cause=f'Pages with hreflang "{own[0]}" say lang="{lang.value}"',
+        )
+
+
+def _may_have_unseen_alternates(other: Page, page: Page, site: Site) -> bool:
+    in_unread_sitemap = bool(page.sitemap_alternates) and not other.in_sitemap and not site.record.sitemaps.is_whole
+    return in_unread_sitemap or other.html.is_shell or not other.html.head_complete
+
+
+def _fault_as_alternate(alternate: Alternate, site: Site) -> str | NotChecked | None:
+    route = site.route(alternate.url)
+    if route.verdict is Verdict.BROKEN:
+        return ending(route, site)
+    if route.loops:
+        return "redirects in a circle"
+    if route.hops:
+        picks_language = _is_default(alternate) and route.first_status in _TEMPORARY_REDIRECTS
+        return None if picks_language else f"redirects to {site.short(route.final_url)}"
+    other = site.page(alternate.url)
+    if other is None or route.verdict is not Verdict.OK:
+        return _ALTERNATE_UNKNOWN
+    if other.noindex:
+        return "is noindex"
+    return None if is_file(other) or (other.is_html and other.html.head_complete) else _ALTERNATE_UNKNOWN
+
+
+def _is_default(alternate: Alternate) -> bool:
+    return alternate.language.lower() == "x-default"
+
+
+def _primary_language(tag: str) -> str:
+    code = tag.lower().replace("_", "-").partition("-")[0]
+    return _SAME_LANGUAGE.get(code, code)
