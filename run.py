@@ -14,7 +14,7 @@ import sys
 
 if sys.version_info < (3, 11):  # noqa: UP036 - an older Python must get this far to be told so
     sys.exit(
-        f"siteproof needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
+        f"siteproof needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "  # Python 2: use python3
         "Install one from https://www.python.org/downloads/ and run this command with it."
     )
 

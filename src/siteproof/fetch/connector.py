@@ -45,4 +45,4 @@ class TolerantConnector(aiohttp.TCPConnector):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         # There is no public way to choose the handler. If aiohttp renames this, it is merely strict again.
-        self._factory = partial[ResponseHandler](_TolerantHandler, loop=asyncio.get_running_loop())
+        self._factory = partial(_TolerantHandler, loop=asyncio.get_running_loop())  # type: ignore[assignment]
