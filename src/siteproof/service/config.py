@@ -152,7 +152,7 @@ def _site(given: Given | None) -> str | None:
 def _data_dir(given: Given | None) -> Path:
     if given is None:
         return user_data_path("siteproof", appauthor=False)
-    text = os.fspath(given.value)
+    text = str(os.fspath(given.value))
     if not text.strip() or printable(text) != text:
         raise InputError(
             "invalid_setting",

@@ -69,6 +69,8 @@ class _File:
             return "Keep one of the two: a key or a table may appear only once."
         if re.search("[“”‘’]", line):
             return 'Replace the curly quotes on that line with straight ones (").'
+        if re.search("[\u00a0\u2000-\u200b\u202f\u3000]", line):
+            return "Retype the spaces on that line: one is a special space, as web pages and word processors make."
         if "\\" in line:
             return "Put text with backslashes in single quotes, as in 'C:\\audits'."
         return 'Write each line as key = value: text in "quotes", a list in [brackets], true and false in lower case.'

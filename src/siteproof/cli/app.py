@@ -1,0 +1,46 @@
+"""The table of commands.
+
+Each command imports the service when it runs, not when it is defined, so that --help answers at once.
+"""
+
+from typing import Annotated, Any
+
+import typer
+
+from siteproof.cli.auditing import audit, demo
+from siteproof.cli.init import init
+from siteproof.cli.rules import rules
+from siteproof.cli.setting_flags import Command, CommandWithSettings
+from siteproof.cli.stored import audits, issues, pages
+from siteproof.model.version import VERSION
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"siteproof {VERSION}")
+        raise typer.Exit
+
+
+def _siteproof(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Crawl a site, keep what was seen, and say what to fix first.
+
+    Start with `siteproof demo`, or `siteproof audit example.com`.
+    """
+
+
+def build_command() -> Any:
+    app = typer.Typer(
+        name="siteproof",
+        callback=_siteproof,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    app.command(cls=CommandWithSettings)(audit)
+    for command in (demo, issues, pages, audits, rules, init):
+        app.command(cls=Command)(command)
+    return typer.main.get_command(app)

@@ -1,0 +1,35 @@
+"""The flags that several commands share."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from siteproof.model.errors import SiteproofError
+
+if TYPE_CHECKING:
+    from siteproof.service.config import Options
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result, or the failure, as JSON.")]
+ConfigFile = Annotated[
+    str | None,
+    typer.Option("--config", metavar="FILE", help="The config file. By default the nearest siteproof.toml."),
+]
+DataDir = Annotated[str | None, typer.Option("--data-dir", metavar="DIR", help="Where audits are stored.")]
+NoStore = Annotated[bool, typer.Option("--no-store", help="Report, and leave nothing behind.")]
+
+
+@contextmanager
+def options_from(
+    config: str | None, data_dir: str | None, site: str | None = None, settings: Mapping[str, Any] | None = None
+) -> Iterator["Options"]:
+    """The options for a command. If it fails, their warnings go with the error: one of them may be the reason."""
+    from siteproof.service.config import load_options
+
+    options = load_options(config, data_dir=data_dir, site=site, settings=settings, as_flags=True)
+    try:
+        yield options
+    except SiteproofError as error:
+        error.warnings = list(dict.fromkeys([*options.warnings, *error.warnings]))
+        raise

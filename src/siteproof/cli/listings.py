@@ -1,0 +1,91 @@
+"""Lists for people. Each row is printed as it comes, so columns have fixed widths and free text goes last."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from siteproof.cli.invocation import command_line
+from siteproof.cli.screen import Screen, Span, severity_label
+from siteproof.model.outcomes import State
+from siteproof.model.results import AuditEntry, Issue, PageDetail, PageInfo, Summary
+from siteproof.model.text import counted, shorten
+
+_INDENT = " " * 10
+_MOST_INLINKS = 1000
+
+
+def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) -> None:
+    screen, count = Screen(), 0
+    for issue in issues:
+        count += 1
+        screen.line(severity_label(issue.severity), (issue.rule_id, "bold"), f"  {issue.url}")
+        screen.paragraph(issue.detail, _INDENT)
+        if issue.evidence.snippet:
+            place = f"line {issue.evidence.line}: " if issue.evidence.line else ""
+            screen.paragraph(place + issue.evidence.snippet, _INDENT, "dim")
+    _show_total(screen, count, "finding", summary, filtered)
+
+
+def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool) -> None:
+    screen, count = Screen(), 0
+    for page in pages:
+        if not count:
+            screen.line((f"{'STATUS':<12} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}  URL AND TITLE", "bold"))
+        count += 1
+        figures = f" {_figure(page.depth):>5} {_figure(page.inlinks):>7} {_figure(page.word_count):>6}"
+        screen.line(_status(page), f"{figures}  {page.url}  ", (_remark(page), "dim"))
+    _show_total(screen, count, "URL", summary, filtered)
+
+
+def show_page_detail(detail: PageDetail) -> None:
+    screen = Screen()
+    screen.line()
+    screen.line((f"Click path to {detail.url}", "bold"))
+    for clicks, url in enumerate(detail.click_path):
+        screen.line(f"  {clicks}  {url}")
+    if not detail.click_path:
+        screen.line("  No links lead here from the start page.")
+    screen.line()
+    shown = len(detail.linked_from)
+    amount = f"(the first {shown:,})" if shown >= _MOST_INLINKS else counted(shown, "page")
+    screen.line((f"Linked from {amount}", "bold"))
+    for url in detail.linked_from:
+        screen.line(f"  {url}")
+
+
+def show_audits(entries: Sequence[AuditEntry], data_dir: Path, site: str | None) -> None:
+    screen = Screen()
+    if not entries:
+        screen.paragraph(f"There are no audits{f' of {site}' if site else ''} in {data_dir}.")
+        screen.line("Make one with: ", command_line("audit", "URL"))
+        return
+    width = max(len(entry.audit_id) for entry in entries)
+    screen.line((f"{'AUDIT':<{width}}  {'STARTED':<16}  {'STATUS':<10} {'PAGES':>7} {'SCORE':>5}  SITE", "bold"))
+    for entry in entries:
+        started = datetime.fromisoformat(entry.started_at).astimezone()
+        figures = f"{_figure(entry.pages):>7} {_figure(entry.score):>5}"
+        screen.line(f"{entry.audit_id:<{width}}  {started:%Y-%m-%d %H:%M}  {entry.status:<10} {figures}  {entry.site}")
+
+
+def _show_total(screen: Screen, count: int, noun: str, summary: Summary, filtered: bool) -> None:
+    if count:
+        screen.line()
+    amount = counted(count, f"matching {noun}" if filtered else noun)
+    screen.paragraph(f"{amount} in audit {summary.audit_id} of {summary.start_url}")
+
+
+def _status(page: PageInfo) -> Span:
+    if page.state is not State.FETCHED or page.status is None:
+        return f"{page.state:<12}", "dim" if page.state in (State.BLOCKED, State.UNVISITED) else "red"
+    text = f"{page.status:<12}"
+    return text if page.status < 300 else (text, "yellow" if page.status < 400 else "red")
+
+
+def _remark(page: PageInfo) -> str:
+    if page.redirects_to:
+        return f"-> {page.redirects_to}"
+    return f"({page.blocked_by})" if page.blocked_by else shorten(page.title or "", 80)
+
+
+def _figure(number: int | None) -> str:
+    return "-" if number is None else f"{number:,}"

@@ -1,0 +1,59 @@
+"""The entry point: runs a command, and turns every way that it can end into an exit code."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+import typer
+
+from siteproof.cli import failures
+from siteproof.cli.app import build_command
+from siteproof.cli.screen import tolerate_any_encoding
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # NumPy would start a thread for each core, and nothing here multiplies matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tolerate_any_encoding()
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    exit_code = 0
+    try:
+        exit_code = _run(words)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        _discard_output()
+    except (Exception, KeyboardInterrupt) as exception:
+        if os.environ.get("SITEPROOF_DEBUG") and not failures.is_expected(exception):
+            raise
+        return _fail(exception, words)
+    return exit_code
+
+
+def _run(words: list[str]) -> int:
+    # Typer's own `main` would print its own errors, and expand a pattern's * into file names on Windows.
+    command = build_command()
+    try:
+        with command.make_context("siteproof", list(words)) as context:
+            command.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    return 0
+
+
+def _fail(exception: BaseException, words: list[str]) -> int:
+    error = failures.explain(exception)
+    try:
+        # The words are searched, because a bad flag stops the parser before it reaches --json.
+        failures.show(error, as_json="--json" in words)
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+        with suppress(OSError):
+            failures.show(error, as_json=False)
+    return error.exit_code
+
+
+def _discard_output() -> None:
+    """Python flushes stdout once more as it exits, and would complain aloud."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

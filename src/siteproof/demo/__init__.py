@@ -1,0 +1,1 @@
+"""A small bundled site with known faults."""

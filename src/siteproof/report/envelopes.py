@@ -1,0 +1,132 @@
+"""The shape of each JSON document. The schemas that ship with the package are made from these."""
+
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from siteproof.model.results import (
+    AuditEntry,
+    BlockedUrl,
+    Cause,
+    Event,
+    FetchError,
+    GraphSummary,
+    Issue,
+    PageDetail,
+    PageInfo,
+    RuleInfo,
+    RuleResult,
+    SitemapCoverage,
+    Summary,
+)
+
+SCHEMA_VERSION = 1
+Data = TypeVar("Data")
+
+
+class Meta(Struct):
+    """The version of siteproof, and that of the document's shape."""
+
+    version: str
+    schema: int
+
+
+class Error(Struct):
+    """What went wrong, and what to do about it."""
+
+    code: str
+    message: str
+    retryable: bool
+    next_action: str
+
+
+class Failure(Struct):
+    """The command failed."""
+
+    ok: bool
+    error: Error
+    meta: Meta
+    warnings: list[str]
+
+
+class Success(Struct, Generic[Data]):
+    """The command ran."""
+
+    ok: bool
+    data: Data
+    meta: Meta
+    warnings: list[str]
+
+
+class AuditData(Struct):
+    """A whole audit."""
+
+    summary: Summary
+    causes: list[Cause]
+    issues: list[Issue]
+    rules: dict[str, RuleResult]
+    graph: GraphSummary
+    errors: list[FetchError]
+    blocked: list[BlockedUrl]
+    sitemap_coverage: SitemapCoverage
+    insights: dict[str, Any]
+    events: list[Event]
+    limitations: list[str]
+
+
+class IssuesData(Struct):
+    """The findings that pass the filters."""
+
+    audit_id: str
+    issues: list[Issue]
+
+
+class PagesData(Struct):
+    """The URLs that pass the filters. `detail` is null unless --url names one page."""
+
+    audit_id: str
+    pages: list[PageInfo]
+    detail: PageDetail | None
+
+
+class AuditsData(Struct):
+    """The stored audits, newest first."""
+
+    audits: list[AuditEntry]
+
+
+class RulesData(Struct):
+    """Every rule, or the one that was asked for."""
+
+    rules: list[RuleInfo]
+
+
+class InitData(Struct):
+    """The config file that was written."""
+
+    path: str
+
+
+ENVELOPES: dict[str, Any] = {
+    "audit": Success[AuditData],
+    "issues": Success[IssuesData],
+    "pages": Success[PagesData],
+    "audits": Success[AuditsData],
+    "rules": Success[RulesData],
+    "init": Success[InitData],
+}
+
+
+def json_schema(command: str) -> dict[str, Any]:
+    """The JSON Schema of all that the command can print with --json: its result, or a failure."""
+    (success, failure), definitions = msgspec.json.schema_components([ENVELOPES[command], Failure])
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"siteproof {command} --json",
+        "type": "object",
+        "if": {"properties": {"ok": {"const": False}}, "required": ["ok"]},
+        "then": failure,
+        "else": success,
+        "$defs": definitions,
+    }

@@ -1,0 +1,53 @@
+from pathlib import Path
+from urllib.parse import urlsplit
+
+PAGES = [
+    "/",
+    "/about",
+    "/guides/",
+    "/guides/brewing-green-tea",
+    "/guides/storing-tea",
+    "/tastings",
+    "/teas/",
+    "/teas/assam",
+    "/teas/darjeeling",
+    "/teas/sencha",
+    "/wholesale",
+]
+FINDINGS = {
+    "noindex-on-200": ["/guides/brewing-green-tea"],
+    "sitemap-url-noindex": ["/guides/brewing-green-tea"],
+    "broken-internal-link": PAGES,
+    "jsonld-event-required": ["/tastings"],
+    "jsonld-required": ["/guides/storing-tea"],
+    "redirect-chain": ["/shop"],
+    "sitemap-url-not-ok": ["/teas/oolong"],
+    "title-duplicate": ["/teas/assam", "/teas/darjeeling"],
+    "image-alt-missing": ["/teas/darjeeling", "/teas/sencha"],
+    "meta-description-missing": ["/about"],
+    "thin-content": ["/guides/storing-tea"],
+    "title-length": ["/teas/sencha"],
+    "audit-blocked": ["/staff/rota"],
+}
+
+
+def paths(urls):
+    return sorted(urlsplit(url).path for url in urls)
+
+
+def test_the_demo_finds_its_known_faults_and_no_others(cli):
+    data = cli("demo", "--json").data
+    issues = data["issues"]
+    rule_ids = {issue["rule_id"] for issue in issues}
+    assert {rule: paths(one["url"] for one in issues if one["rule_id"] == rule) for rule in rule_ids} == FINDINGS
+    assert [cause["count"] for cause in data["causes"] if cause["rule_id"] == "broken-internal-link"] == [len(PAGES)]
+    assert paths(data["sitemap_coverage"]["buckets"]["unlinked"]) == ["/wholesale"]
+    assert paths(data["sitemap_coverage"]["buckets"]["missing_from_sitemap"]) == ["/tastings"]
+    assert (data["summary"]["status"], data["errors"]) == ("complete", [])
+
+
+def test_the_demo_ignores_crawl_settings_and_is_a_site_of_its_own(cli, monkeypatch):
+    Path("siteproof.toml").write_text('site = "shop"\n[crawl]\nexclude = ["*"]\n')
+    monkeypatch.setenv("SITEPROOF_MAX_PAGES", "1")
+    data = cli("demo", "--json").data
+    assert (data["graph"]["nodes"], data["summary"]["site"]) == (len(PAGES), "demo")
