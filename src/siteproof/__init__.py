@@ -1,1 +1,46 @@
-"""siteproof, a technical site auditor."""
+"""siteproof, a technical site auditor. The names in `__all__` are its Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from siteproof.model.errors import InputError, SiteproofError, SiteUnreadableError, StoreError
+from siteproof.model.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from siteproof.model.findings import Severity
+    from siteproof.model.results import AuditEntry, Cause, Issue, PageInfo, Progress, Summary
+    from siteproof.service.api import audit, audit_async, list_audits, open_audit
+    from siteproof.service.audit import Audit
+
+__all__ = [
+    "Audit",
+    "AuditEntry",
+    "Cause",
+    "InputError",
+    "Issue",
+    "PageInfo",
+    "Progress",
+    "Severity",
+    "SiteUnreadableError",
+    "SiteproofError",
+    "StoreError",
+    "Summary",
+    "__version__",
+    "audit",
+    "audit_async",
+    "list_audits",
+    "open_audit",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use, so that `siteproof --help` does not load the crawler.
+        if name in __all__:
+            for module_name in ("siteproof.model.results", "siteproof.service.api"):
+                if hasattr(module := import_module(module_name), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module 'siteproof' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

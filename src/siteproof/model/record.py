@@ -26,12 +26,13 @@ class Trap(Struct, kw_only=True):
 class SitemapInventory(Struct, kw_only=True):
     read: int = 0
     failed: int = 0
-    cut_short: bool = False
+    cut_short: bool = False  # By a limit.
+    finished: bool = False
     urls: int = 0
 
     @property
     def is_whole(self) -> bool:
-        return not self.failed and not self.cut_short
+        return self.finished and not self.failed and not self.cut_short
 
 
 class CrawlRecord(Struct, kw_only=True):

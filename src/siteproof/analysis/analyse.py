@@ -1,0 +1,103 @@
+"""From a crawl's stored facts to its verdicts. It uses no network and no clock."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import structs
+
+from siteproof.analysis.coverage import sitemap_coverage
+from siteproof.analysis.graph import Graph
+from siteproof.analysis.landings import Landings
+from siteproof.analysis.limitations import cut_short_notice, limitations_of
+from siteproof.analysis.runner import RuleRunner, Tally
+from siteproof.analysis.score import SCORE_VERSION, score
+from siteproof.analysis.site import StoredSite
+from siteproof.model.findings import Category, Outcome, Severity
+from siteproof.model.page import Page
+from siteproof.model.record import CrawlRecord, Verdicts
+from siteproof.model.results import RuleResult, Summary
+from siteproof.model.secrets import mask_secrets
+from siteproof.model.settings import Settings
+from siteproof.model.urls import origin_of
+from siteproof.rules.base import Rule
+from siteproof.store.audit_file import AuditFile
+from siteproof.store.facts import StoredFacts, link_rows
+from siteproof.store.findings import FindingWriter, save_graph
+from siteproof.store.urls import UrlTable
+
+_NOTHING_READ = RuleResult(outcome=Outcome.NOT_CHECKED, checked=0, failed=0, not_checked=0, reason="no page was read")
+
+
+def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, rules: Sequence[Rule]) -> Verdicts:
+    """Writes the graph, findings and causes to the file, and returns the rest."""
+    origin = origin_of(record.start_url)
+
+    def is_internal(url: str) -> bool:
+        return url.startswith(origin + "/")
+
+    urls = UrlTable(file, settings, is_internal)
+    facts = StoredFacts(file, is_internal, record.start_id)
+    landings = Landings(facts, urls.size)
+    links = ((url_id, targets) for url_id, targets, _ in link_rows(file))
+    graph = Graph(landings, links, record.start_id, file.path.parent)
+    save_graph(file, graph.depth, graph.reached_from, graph.inlinks, graph.equity)
+    graph_summary = graph.summary(urls.url_of)
+
+    shells = 0
+
+    def subjects() -> Iterator[Page]:
+        nonlocal shells
+        for page in facts.subjects():
+            shells += page.is_html and page.html.is_shell
+            yield page
+
+    site = StoredSite(record, urls, facts, landings, graph)
+    writer = FindingWriter(file, (rule.info for rule in rules), origin)
+    runner = RuleRunner(rules if graph_summary.nodes else (), site, writer, urls.size, graph.equity.item)
+    tallies = runner.run(subjects(), record.start_id)
+    results = {rule.id: _NOTHING_READ for rule in rules} | {tally.rule.id: tally.result() for tally in tallies}
+
+    warnings = [notice] if (notice := cut_short_notice(record)) else []
+    if not graph_summary.nodes and not record.stop_reason:
+        warnings.append("No page was read, so there is no score. Check the include and exclude patterns.")
+    warnings += record.warnings
+    warnings += [f"{tally.rule.id} was not checked: {tally.crash}." for tally in tallies if tally.crash]
+    return Verdicts(
+        summary=_summary(record, tallies, results),
+        rules=results,
+        graph=graph_summary,
+        sitemap_coverage=sitemap_coverage(record, landings, graph, urls.url_of),
+        limitations=limitations_of(record, settings, graph_summary, shells),
+        warnings=[mask_secrets(warning) for warning in warnings],
+    )
+
+
+def _summary(record: CrawlRecord, tallies: list[Tally], results: dict[str, RuleResult]) -> Summary:
+    def score_of(category: Category | None) -> int | None:
+        rules = (tally.rule.info for tally in tallies)
+        return score((rule.severity, results[rule.id]) for rule in rules if category in (None, rule.category))
+
+    issue_counts = dict.fromkeys((severity.value for severity in Severity), 0)
+    for tally in tallies:
+        issue_counts[tally.rule.info.severity] += tally.findings
+    return Summary(
+        audit_id=record.audit_id,
+        site=record.site,
+        start_url=mask_secrets(record.start_url),
+        started_at=record.started_at,
+        standing=record.standing,
+        level="full",
+        status="partial" if record.stop_reason else "complete",
+        stop_reason=record.stop_reason,
+        pages=record.pages,
+        rendered=0,
+        reused=0,
+        discovered_not_crawled=record.discovered_not_crawled,
+        request_count=record.requests.robots + record.requests.pages,
+        request_budget=record.request_budget,
+        requests=structs.replace(record.requests),
+        score=score_of(None),
+        scores={category.value: value for category in Category if (value := score_of(category)) is not None},
+        score_version=SCORE_VERSION,
+        issue_counts=issue_counts,
+        duration_s=0.0,  # The caller has the clock.
+    )

@@ -1,0 +1,56 @@
+"""Sitemap coverage: where the sitemap and the crawl disagree."""
+
+from collections.abc import Callable
+
+from siteproof.analysis.graph import Graph
+from siteproof.analysis.landings import Landings, first_urls
+from siteproof.model.record import CrawlRecord
+from siteproof.model.results import SitemapCoverage
+from siteproof.model.text import counted
+
+_LISTED_URLS = 50
+
+
+def sitemap_coverage(
+    record: CrawlRecord, landings: Landings, graph: Graph, url_of: Callable[[int], str]
+) -> SitemapCoverage:
+    inventory = record.sitemaps
+    blocked = landings.in_sitemap & landings.blocked
+    listed = landings.in_sitemap & ~blocked
+    ok = listed & (landings.status == 200)
+    unlinked = ok & ~landings.noindex & (graph.inlinks == 0)
+    unlinked[graph.start] = False
+    buckets = {
+        "unlinked": unlinked,
+        "missing_from_sitemap": landings.indexable & ~landings.in_sitemap & bool(inventory.read),
+        "not_ok": listed & (landings.status != 0) & ~ok,
+        "noindex": ok & landings.noindex,
+        "blocked": blocked,
+        "unvisited": listed & (landings.status == 0),
+    }
+    counts = {name: int(mask.sum()) for name, mask in buckets.items()}
+
+    limitations = []
+    if not inventory.read:
+        why = "No sitemap was found" if inventory.is_whole else "No sitemap could be read"
+        limitations.append(f"{why}, so the buckets are empty, not clean.")
+    else:
+        if not inventory.is_whole:
+            limitations.append(
+                "The sitemaps were not read in full, so missing_from_sitemap is uncertain, "
+                "and unlinked, not_ok, noindex, blocked and unvisited may lack URLs."
+            )
+        if record.stop_reason or record.discovered_not_crawled:
+            limitations.append("The crawl did not read every page, so unlinked and missing_from_sitemap are uncertain.")
+        if counts["unvisited"]:
+            limitations.append(
+                f"No status was seen for {counted(counts['unvisited'], 'sitemap URL')}, "
+                "so not_ok, noindex and unlinked are uncertain."
+            )
+    return SitemapCoverage(
+        buckets={name: first_urls(mask, _LISTED_URLS, url_of) for name, mask in buckets.items()},
+        counts=counts,
+        complete=not limitations,
+        truncated=any(count > _LISTED_URLS for count in counts.values()),
+        limitations=limitations,
+    )

@@ -1,0 +1,89 @@
+"""The link graph's edges, kept on disk once they outgrow a few megabytes."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.uint32]
+
+_IN_MEMORY_BYTES = 16 * 1024 * 1024
+_CHUNK_EDGES = 500_000
+
+
+class Edges:
+    """Each source's targets, one source after another in order of id."""
+
+    def __init__(self, size: int, folder: Path) -> None:
+        # Beside the audit, since the system's temporary folder is often held in memory.
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(folder))  # noqa: SIM115
+        self.out_degree: NDArray[np.int64] = np.zeros(size, dtype=np.int64)
+        self._starts: NDArray[np.int64] = np.zeros(size + 1, dtype=np.int64)
+
+    def add(self, sources: Ids, targets: Ids) -> None:
+        """Pairs sorted by source, each source later than any added before."""
+        self._file.write(targets.tobytes())
+        ids, counts = np.unique(sources, return_counts=True)
+        self.out_degree[ids] = counts
+
+    def seal(self) -> None:
+        np.cumsum(self.out_degree, out=self._starts[1:])
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def targets_of(self, first: int, end: int) -> Ids:
+        """Those of the sources from `first` up to, and without, `end`."""
+        start, stop = int(self._starts[first]), int(self._starts[end])
+        self._file.seek(4 * start)
+        return np.frombuffer(self._file.read(4 * (stop - start)), np.uint32)
+
+    def chunks(self) -> Iterator[tuple[slice, Ids]]:
+        """Runs of sources, with their targets."""
+        first, size = 0, len(self.out_degree)
+        while first < size:
+            end = min(size, int(np.searchsorted(self._starts, self._starts[first] + _CHUNK_EDGES)))
+            yield slice(first, end), self.targets_of(first, end)
+            first = end
+
+
+def click_depths(edges: Edges, start: int) -> tuple[NDArray[np.int32], Ids]:
+    """Each URL's shortest distance from the start (-1 if it has none), and the page before it on such a path."""
+    depth = np.full(len(edges.out_degree), -1, dtype=np.int32)
+    reached_from = np.zeros(len(depth), dtype=np.uint32)
+    depth[start] = 0
+    level, distance = [start], 0
+    while level:
+        distance += 1
+        next_level: list[int] = []
+        for source in level:
+            targets = edges.targets_of(source, source + 1)
+            if len(new := targets[depth[targets] < 0]):
+                depth[new], reached_from[new] = distance, source
+                next_level += new.tolist()
+        level = next_level
+    return depth, reached_from
+
+
+def page_rank(edges: Edges, is_node: NDArray[np.bool_], damping: float = 0.85) -> NDArray[np.float64]:
+    """Scaled so that the average node has 1. What flows to a dead end or a broken link is shared out among all."""
+    nodes = int(is_node.sum())
+    rank = is_node.astype(np.float64)
+    for _ in range(100 if nodes else 0):
+        share = damping * rank / np.maximum(edges.out_degree, 1)
+        received = np.zeros(len(rank))
+        for sources, targets in edges.chunks():
+            weights = np.repeat(share[sources], edges.out_degree[sources])
+            received += np.bincount(targets, weights, minlength=len(rank))
+        received *= is_node
+        received[is_node] += (nodes - received.sum()) / nodes
+        change = np.abs(received - rank).sum() / nodes
+        rank = received
+        if change < 1e-5:
+            break
+    return rank

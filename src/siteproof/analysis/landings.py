@@ -1,0 +1,68 @@
+"""Where each URL leads, as arrays indexed by URL id."""
+
+import heapq
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.model.outcomes import State, Verdict, verdict_of
+from siteproof.model.secrets import mask_secrets
+from siteproof.store.facts import StoredFacts
+
+Mask = NDArray[np.bool_]
+
+VERDICT_CODES = {verdict: code for code, verdict in enumerate(Verdict)}
+
+
+class Landings:
+    def __init__(self, facts: StoredFacts, size: int) -> None:
+        self.size = size
+        self.internal = self._mask(facts.ids("internal"))
+        self.in_sitemap = self._mask(facts.ids("in_sitemap"))
+        self.status = np.zeros(size, dtype=np.int16)  # Its own, and 0 if none was seen.
+        self.is_node, self.noindex, self.indexable, was_requested = (self._mask(()) for _ in range(4))
+        own_verdict = np.full(size, VERDICT_CODES[Verdict.UNVISITED], dtype=np.uint8)
+        step = np.arange(size, dtype=np.uint32)
+        redirects = self._mask(())
+
+        for answer in facts.answers():
+            url_id = answer.url_id
+            was_requested[url_id] = True
+            own_verdict[url_id] = VERDICT_CODES[verdict_of(answer.state, answer.status)]
+            if answer.state is State.FETCHED:
+                self.status[url_id] = answer.status or 0
+            self.is_node[url_id] = answer.is_page and answer.state is State.FETCHED and answer.status == 200
+            self.noindex[url_id], self.indexable[url_id] = answer.noindex, answer.indexable
+            # A redirect off the site has done its job as an internal link, whatever lies beyond.
+            if answer.redirects_to and (self.internal[answer.redirects_to] or not self.internal[url_id]):
+                step[url_id], redirects[url_id] = answer.redirects_to, True
+
+        self.blocked = self._mask(facts.ids("blocked")) & ~(was_requested & self.internal)
+        final = step
+        for _ in range(size.bit_length()):  # Each round doubles how far a chain has been followed.
+            final = final[final]
+        loops = redirects[final]
+        self.final: NDArray[np.uint32] = np.where(loops, np.arange(size, dtype=np.uint32), final)
+        self.verdict: NDArray[np.uint8] = np.where(loops, np.uint8(VERDICT_CODES[Verdict.FAILED]), own_verdict[final])
+
+    def ending(self, verdict: Verdict) -> Mask:
+        mask: Mask = self.verdict == VERDICT_CODES[verdict]
+        return mask
+
+    def finals_of(self, urls: Mask) -> Mask:
+        finals = self._mask(())
+        finals[self.final[urls]] = True
+        return finals
+
+    def _mask(self, url_ids: Iterable[int]) -> Mask:
+        mask = np.zeros(self.size, dtype=bool)
+        mask[np.fromiter(url_ids, dtype=np.uint32)] = True
+        return mask
+
+
+def first_urls(mask: Mask, most: int, url_of: Callable[[int], str]) -> list[str]:
+    """The URLs that sort first, ready to be shown."""
+    return [
+        mask_secrets(url) for url in heapq.nsmallest(most, (url_of(int(url_id)) for url_id in np.flatnonzero(mask)))
+    ]

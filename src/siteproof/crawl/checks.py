@@ -1,0 +1,149 @@
+"""Status checks: one HEAD for each asset, file and link target that was not read as a page."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.crawl.context import Context
+from siteproof.crawl.marks import BLOCKED, CHECKED, FILE, LISTED, READ
+from siteproof.crawl.scope import Use
+from siteproof.crawl.visits import next_hop, page_of
+from siteproof.crawl.window import Job, Window
+from siteproof.fetch.fetcher import Request, Response
+from siteproof.model.outcomes import BlockReason, State
+from siteproof.store.facts import link_rows
+from siteproof.store.packing import unpack_ids
+
+_MOST_RUNNING = 32
+_ONE_BYTE = (("Range", "bytes=0-0"),)
+
+
+class StatusChecker:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._left = {True: context.settings.check_limit, False: context.settings.check_limit}  # By `is_internal`.
+        self._head_works: asyncio.Task[bool] | None = None
+        self._is_asset: NDArray[np.bool_] = np.zeros(0, dtype=bool)
+        self._html_files: list[int] = []
+        self.good_page: str | None = None
+        self.done = 0
+        self.queued = 0
+        self.over_limit = 0
+
+    async def check_all(self) -> list[int]:
+        """Returns the ids of supposed files that turned out to be HTML."""
+        self._html_files = []
+        pending = deque(self._choose())
+        hops: deque[Job] = deque()
+        window = Window(self._fetch, _MOST_RUNNING)
+        try:
+            while True:
+                while window.has_room and (hops or pending):
+                    if hops:
+                        window.add(hops.popleft())
+                    else:
+                        url_id = pending.popleft()
+                        window.add(Job(url_id, self._context.urls.url_of(url_id)))
+                self.queued = len(window) + len(pending)
+                if not window:
+                    return self._html_files
+                if hop := self._settle(*await window.next()):
+                    hops.append(hop)
+        finally:
+            for job, response in window.abandon():
+                if response is not None:
+                    self._settle(job, response)
+
+    def _choose(self) -> Iterator[int]:
+        """The targets that may be checked and fit the limit, the most linked first."""
+        context, settings = self._context, self._context.settings
+        is_on = {True: settings.internal_link_checks, False: settings.external_links}
+        self.over_limit = 0
+        for url_id in self._targets():
+            url = context.urls.url_of(url_id)
+            is_internal = context.scope.is_internal(url)
+            if not is_on[is_internal]:
+                continue
+            if is_internal:
+                refusal = context.scope.refusal(url, self._use(url_id), vouched_for=context.marks.has(url_id, LISTED))
+            else:
+                refusal = context.scope.external_refusal(url)
+            if refusal:
+                context.block(url_id, refusal, is_page=False)
+            elif self._left[is_internal]:
+                self._left[is_internal] -= 1
+                context.marks.add(url_id, CHECKED)
+                yield url_id
+            else:
+                self.over_limit += 1
+
+    def _targets(self) -> Iterator[int]:
+        marks = self._context.marks
+        uses = marks.where(FILE).astype(np.int32)
+        self._is_asset = np.zeros(len(uses), dtype=bool)
+        for _, targets, assets in link_rows(self._context.file):
+            uses[unpack_ids(targets)] += 1
+            if assets:
+                uses[unpack_ids(assets)] += 1
+                self._is_asset[unpack_ids(assets)] = True
+        # An asset that a link also names may be blocked as a page, and still be checked as an asset.
+        due = np.flatnonzero((uses > 0) & ~marks.where(READ | CHECKED) & (self._is_asset | ~marks.where(BLOCKED)))
+        return map(int, due[np.argsort(-uses[due], kind="stable")])
+
+    def _use(self, url_id: int) -> Use:
+        return Use.ASSET_CHECK if self._is_asset[url_id] else Use.LINK_CHECK
+
+    async def _fetch(self, job: Job) -> Response:
+        client = self._context.client
+        is_internal = self._context.scope.is_internal(job.url)
+        head_works = self._head_works
+        if not (is_internal and head_works and head_works.done() and not head_works.result()):
+            # A failing HEAD may be the method's fault, so retries are kept for the request that decides.
+            response = await client.fetch(Request(job.url, "HEAD"), "checks", most_attempts=1)
+            if response.state is State.BLOCKED or (response.state is State.FETCHED and (response.status or 0) < 400):
+                return response
+            if is_internal and response.status not in (405, 501) and await self._host_answers_head():
+                if response.state is State.FETCHED and not response.is_server_error:
+                    return response
+                return await self._retried(job, response)
+        response = await client.fetch(Request(job.url, headers=_ONE_BYTE), "checks", None if is_internal else 2)
+        if response.status in (206, 416):  # 416 is an empty file, which has no first byte.
+            response.status = 200
+        return response
+
+    async def _retried(self, job: Job, first: Response) -> Response:
+        attempts_left = self._context.client.most_attempts - 1
+        if attempts_left == 0:
+            return first
+        response = await self._context.client.fetch(Request(job.url, "HEAD"), "checks", attempts_left)
+        response.attempts += 1
+        return first if response.state is State.UNVISITED else response
+
+    async def _host_answers_head(self) -> bool:
+        """Asked once, of a page that is known to be good."""
+
+        async def ask(url: str | None) -> bool:
+            return url is not None and (await self._context.client.fetch(Request(url, "HEAD"), "checks", 1)).is_success
+
+        if self._head_works is None:
+            self._head_works = asyncio.create_task(ask(self.good_page))
+        return await self._head_works
+
+    def _settle(self, job: Job, response: Response) -> Job | None:
+        context = self._context
+        self.done += 1
+        if response.state is State.BLOCKED:
+            context.block(job.url_id, BlockReason.PRIVATE_ADDRESS, is_page=False)
+        if response.state in (State.BLOCKED, State.UNVISITED):
+            return None
+        use = self._use(job.first_id)
+        hop = next_hop(context, job, response, use, lambda url_id: context.marks.has(url_id, READ | CHECKED))
+        context.log.add_visit(page_of(context, job, response, is_page=False), hop.url_id if hop else None)
+        if response.status == 200 and response.is_html and context.marks.has(job.first_id, FILE):
+            self._html_files.append(job.first_id)
+        if hop and hop.job:
+            context.marks.add(hop.url_id, CHECKED)
+        return hop.job if hop else None

@@ -1,0 +1,154 @@
+"""Reads the site's pages, within the page limit and the request budget."""
+
+from collections import deque
+
+from siteproof.crawl.context import Context
+from siteproof.crawl.frontier import Frontier
+from siteproof.crawl.marks import LISTED, READ
+from siteproof.crawl.scope import Use
+from siteproof.crawl.visits import Hop, next_hop, page_of
+from siteproof.crawl.window import Job, Window
+from siteproof.extract.page import Extraction, extract_page
+from siteproof.fetch.fetcher import Request, Response
+from siteproof.model.facts import Link
+from siteproof.model.outcomes import BlockReason, State
+from siteproof.model.results import StopReason
+from siteproof.model.urls import is_web
+
+
+class PageReader:
+    def __init__(self, context: Context, frontier: Frontier) -> None:
+        self._context = context
+        self._frontier = frontier
+        self._record = context.record
+        self._hops: deque[Job] = deque()
+        self._spent = 0
+        self.under_way = 0
+        self.partly_read = 0
+
+    def begin(self, url_id: int, url: str, depth: int) -> Job:
+        """Counts a page against the limit. It is refunded if it proves to be a file, or another page's alias."""
+        self._record.pages += 1
+        self._context.marks.add(url_id, READ)
+        return Job(url_id, url, depth)
+
+    async def fetch(self, job: Job) -> Response:
+        request = Request(job.url, read="html", max_bytes=self._context.settings.max_body_bytes, headers=job.headers)
+        return await self._context.client.fetch(request, "pages", job.most_attempts)
+
+    async def read_all(self) -> StopReason | None:
+        """Reads until nothing is left or a limit is reached. If it is cancelled, it keeps the answers that are in."""
+        in_flight = self._context.client.host(self._record.start_url).pacer.plan.concurrency
+        # A few more than may be in flight, so that a page that waits to be retried does not hold a place.
+        window = Window(self.fetch, most_running=in_flight + 4)
+        try:
+            while not self._context.is_throttled:
+                while window.has_room and (job := self._next_job(len(window))):
+                    window.add(job)
+                self.under_way = len(window)
+                if not window:
+                    break
+                hop = self.settle(*await window.next())
+                if hop and hop.job:
+                    self._hops.append(hop.job)
+        finally:
+            out_of_budget = bool(self._hops)
+            self._wind_down(window)
+        if self._context.is_throttled:
+            return "throttled"
+        if out_of_budget:
+            return "request_budget"
+        if self._frontier.has_more():
+            return "page_limit" if self._record.pages >= self._context.settings.max_pages else "request_budget"
+        return None
+
+    def budget_left(self) -> int:
+        return self._record.request_budget - self._record.requests.robots - self._spent
+
+    def settle(self, job: Job, response: Response) -> Hop | None:
+        """Stores an answer and admits what it refers to. Answers must come in the order of their jobs."""
+        context = self._context
+        self._spent += response.attempts
+        if response.state in (State.UNVISITED, State.BLOCKED):
+            self.give_back(job)
+            if response.state is State.BLOCKED:
+                context.block(job.url_id, BlockReason.PRIVATE_ADDRESS, is_page=True)
+            return None
+
+        hop = next_hop(context, job, response, Use.PAGE, lambda url_id: context.marks.has(url_id, READ))
+        is_file = response.is_success and not response.is_html
+        if is_file or (hop and hop.joins):
+            self._record.pages -= 1
+        if hop and hop.job:
+            context.marks.add(hop.url_id, READ)
+
+        has_markup = response.state is State.FETCHED and response.status == 200 and response.is_html
+        if has_markup and (extraction := self._extract(job, response)):
+            self._store_html(job, response, extraction)
+            return None
+        context.log.add_visit(page_of(context, job, response, is_page=not is_file), hop.url_id if hop else None)
+        return hop
+
+    def _next_job(self, under_way: int) -> Job | None:
+        # Each request under way may yet use all its attempts, so the budget is never overdrawn.
+        most_attempts = self._context.client.most_attempts
+        left = self.budget_left() - under_way * most_attempts
+        if left < (most_attempts if under_way else 1):
+            return None
+        if self._hops:
+            job = self._hops.popleft()
+        elif self._record.pages < self._context.settings.max_pages and (
+            queued := self._frontier.next(is_idle=not under_way)
+        ):
+            job = self.begin(queued.url_id, queued.url, queued.depth)
+        else:
+            return None
+        job.most_attempts = min(most_attempts, left)
+        return job
+
+    def _wind_down(self, window: Window) -> None:
+        for job, response in window.abandon():
+            if response is None:
+                self.give_back(job)
+            elif (hop := self.settle(job, response)) and hop.job:
+                self.give_back(hop.job)
+        while self._hops:
+            self.give_back(self._hops.pop())
+        self.under_way = 0
+
+    def give_back(self, job: Job) -> None:
+        self._context.marks.remove(job.url_id, READ)
+        if job.hop == 0:
+            self._record.pages -= 1
+
+    def _extract(self, job: Job, response: Response) -> Extraction | None:
+        max_text = self._context.settings.max_text_chars
+        try:
+            return extract_page(
+                job.url, response.headers, response.body, truncated=response.truncated, max_text=max_text
+            )
+        except Exception as error:  # No page may end the audit. The fault is ours, so the page is only not checked.
+            response.detail = f"siteproof could not read its markup ({type(error).__name__})"
+            self._record.warn("extraction_failed", f"On some pages, {response.detail}. They were not checked.")
+            return None
+
+    def _store_html(self, job: Job, response: Response, extraction: Extraction) -> None:
+        context, urls = self._context, self._context.urls
+        page = page_of(context, job, response, is_page=True, facts=extraction.facts)
+        html = page.html
+        self.partly_read += html.truncated
+
+        link_ids = urls.ids_of(extraction.links)
+        links: dict[int, Link] = {}
+        for url_id, link in zip(link_ids, extraction.links.values(), strict=True):
+            links.setdefault(url_id, link)
+        assets = list(dict.fromkeys(urls.asset_id(asset.url) for asset in html.assets))
+        context.log.add_visit(page, None, links, assets, extraction.text)
+
+        if context.marks.has(job.url_id, LISTED):
+            page.sitemap_alternates = context.log.sitemap_alternates(job.url_id)
+        pointed_at = [alternate.url for alternate in page.alternates]
+        pointed_at += [located.value for located in (page.canonical, html.refresh) if located]
+        pointed_ids = urls.ids_of(url for url in pointed_at if is_web(url) and context.scope.is_internal(url))
+        source = self._frontier.traps.source(job.url, html.word_count, html.content_hash)
+        self._frontier.admit(link_ids + pointed_ids, job.depth + 1, source)

@@ -1,0 +1,83 @@
+"""Which URLs the audit may request."""
+
+from enum import Enum, auto
+
+from siteproof.crawl.kinds import is_action
+from siteproof.fetch.robots import AgentRules
+from siteproof.model.errors import InputError
+from siteproof.model.outcomes import BlockReason
+from siteproof.model.patterns import Pattern
+from siteproof.model.settings import Settings
+from siteproof.model.urls import are_twins, origin_of, parse_absolute
+
+
+class Use(Enum):
+    """Why a URL would be requested."""
+
+    PAGE = auto()
+    LINK_CHECK = auto()
+    ASSET_CHECK = auto()
+    SITEMAP = auto()
+
+
+class Scope:
+    def __init__(self, start_url: str, settings: Settings) -> None:
+        self.origin = origin_of(start_url)
+        self.robots: AgentRules | None = None
+        self.warnings: list[str] = []
+        self._follow_actions = settings.follow_actions
+        self._excludes = [Pattern(text) for text in settings.exclude]
+        self._includes = self._own_includes(settings.include)
+
+    def is_internal(self, url: str) -> bool:
+        return url.startswith(self.origin + "/")
+
+    def refusal(self, url: str, use: Use, *, vouched_for: bool = False) -> BlockReason | None:
+        """Why a URL of the site may not be requested. The user or a sitemap can vouch that it is no action."""
+        if not self.is_internal(url):
+            return BlockReason.OFF_ORIGIN
+        if use is not Use.SITEMAP and self._is_excluded(url, use):
+            return BlockReason.PATTERN
+        if self.robots and not self.robots.allows(url):
+            return BlockReason.ROBOTS
+        if vouched_for or use is Use.SITEMAP or (use is Use.PAGE and self._follow_actions):
+            return None
+        return BlockReason.ACTION if is_action(url) else None
+
+    def external_refusal(self, url: str) -> BlockReason | None:
+        """Why a URL on another host may not have a status check."""
+        if any(pattern.is_absolute and pattern.matches(url) for pattern in self._excludes):
+            return BlockReason.PATTERN
+        return BlockReason.ACTION if is_action(url) else None
+
+    def _is_excluded(self, url: str, use: Use) -> bool:
+        if any(pattern.matches(url) for pattern in self._excludes):
+            return True
+        # Includes choose pages. What those pages load is checked wherever on the site it is kept.
+        if use is Use.ASSET_CHECK or not self._includes:
+            return False
+        return not any(pattern.matches(url) for pattern in self._includes)
+
+    def _own_includes(self, texts: tuple[str, ...]) -> list[Pattern]:
+        includes = []
+        for text in texts:
+            pattern = Pattern(text, with_query=True)
+            if not pattern.is_absolute or "*" in text.split("/")[2].removesuffix("*"):
+                includes.append(pattern)
+            elif (url := parse_absolute(text.replace("*", ""))) and are_twins_either_way(self.origin, url):
+                # As a path, it still holds if the audit moves to the origin's twin.
+                path = "".join(text.split("/", 3)[3:])
+                includes.append(Pattern(f"/{path}", with_query=True))
+            else:
+                self.warnings.append(f"The include pattern {text} is on another origin, and was dropped.")
+        if texts and not includes:
+            raise InputError(
+                "invalid_setting",
+                f"Every include pattern is on another origin than {self.origin}.",
+                "Write the patterns as paths, such as /docs/.",
+            )
+        return includes
+
+
+def are_twins_either_way(first: str, second: str) -> bool:
+    return are_twins(first, second) or are_twins(second, first)

@@ -1,0 +1,160 @@
+"""Finds the site's sitemaps and takes in their URLs.
+
+A sitemap's address may hold a secret, so nothing said here names one.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from siteproof.crawl.context import Context
+from siteproof.crawl.kinds import is_file
+from siteproof.crawl.marks import FILE, LISTED, WANTED
+from siteproof.crawl.scope import Use
+from siteproof.crawl.visits import redirect_target
+from siteproof.extract.sitemap import NotASitemapError, SitemapEntry, SitemapError, read_sitemap
+from siteproof.fetch.cookies import ChainCookies
+from siteproof.fetch.fetcher import Request, Response
+from siteproof.model.facts import Alternate
+from siteproof.model.outcomes import BlockReason, State
+from siteproof.model.urls import is_web, resolve
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    url: str
+    depth: int = 0
+    is_guess: bool = False  # Nothing names it, so its absence is no failure.
+
+
+class SitemapReader:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._settings = context.settings
+        self._inventory = context.record.sitemaps
+        self._pending: deque[_Candidate] = deque()
+        self._seen: set[str] = set()
+
+    async def read_all(self, declared: Iterable[str]) -> None:
+        root = self._context.scope.origin + "/"
+        for reference in (*self._settings.sitemap, *declared):
+            self._add(resolve(root, reference), depth=0)
+        self._add(root + "sitemap.xml", depth=0, is_guess=True)
+
+        documents = 0
+        while self._pending:
+            candidate = self._pending.popleft()
+            if documents >= self._settings.sitemap_limit:
+                if not candidate.is_guess:
+                    self._cut(f"Only {documents} sitemaps were read. Raise --max-sitemaps to read them all.")
+                continue
+            documents += await self._read(candidate)
+        self._inventory.finished = True
+
+    def _add(self, url: str | None, depth: int, *, is_guess: bool = False) -> None:
+        if url is None or not is_web(url):
+            self._fail("its address is not a URL")
+        elif url not in self._seen:
+            candidate = _Candidate(url, depth, is_guess)
+            # The guess and one more than the limit are enough to know that the limit was reached.
+            if self._may_request(url, candidate) and len(self._seen) <= self._settings.sitemap_limit + 1:
+                self._seen.add(url)
+                self._pending.append(candidate)
+
+    def _may_request(self, url: str, candidate: _Candidate) -> bool:
+        refusal = self._context.scope.refusal(url, Use.SITEMAP)
+        if refusal:
+            why = "it is on another origin" if refusal is BlockReason.OFF_ORIGIN else "robots.txt disallows it"
+            self._context.record.note("sitemap_skipped", f"A sitemap was skipped: {why}.")
+            self._inventory.failed += not candidate.is_guess
+        return refusal is None
+
+    async def _read(self, candidate: _Candidate) -> bool:
+        """Whether it counts against the limit on documents."""
+        found = await self._fetch(candidate)
+        if found is None:
+            return not candidate.is_guess
+        url, response = found
+        if not response.is_success:
+            is_absent = response.state is State.FETCHED and not response.is_server_error
+            if candidate.is_guess and is_absent:
+                return False
+            self._fail(response.detail or f"it answered {response.status}")
+            return True
+
+        entries = 0
+        try:
+            for entry in read_sitemap(response.body, self._settings.max_sitemap_bytes, truncated=response.truncated):
+                if entries == self._settings.max_sitemap_urls:
+                    self._cut(f"A sitemap lists over {entries:,} URLs, and only those were taken.")
+                    break
+                entries += 1
+                self._take(entry, url, candidate.depth)
+                if entries % 1000 == 0:
+                    await asyncio.sleep(0)
+        except SitemapError as error:
+            if candidate.is_guess and isinstance(error, NotASitemapError):
+                return False
+            self._fail(str(error))
+            self._inventory.read += entries > 0
+        else:
+            self._inventory.read += 1
+        return True
+
+    async def _fetch(self, candidate: _Candidate) -> tuple[str, Response] | None:
+        """The last answer of its redirect chain. None if that leads out of scope, or to a sitemap already known."""
+        url, cookies = candidate.url, ChainCookies()
+        own = {url}
+        for _ in range(self._settings.max_redirects + 1):
+            headers = (("Cookie", cookie),) if (cookie := cookies.header_for(url)) else ()
+            request = Request(url, read="any", max_bytes=self._settings.max_sitemap_bytes, headers=headers)
+            response = await self._context.client.fetch(request, "sitemaps")
+            if (target := redirect_target(url, response)) is None:
+                return url, response
+            if (target in self._seen and target not in own) or not self._may_request(target, candidate):
+                return None
+            cookies.take(url, response.headers)
+            own.add(url := target)
+        if not candidate.is_guess:
+            self._fail("it redirects too many times")
+        return None
+
+    def _take(self, entry: SitemapEntry, document_url: str, depth: int) -> None:
+        url = resolve(document_url, entry.location)
+        if entry.is_sitemap:
+            if depth < self._settings.max_sitemap_depth:
+                self._add(url, depth + 1)
+            else:
+                self._cut("Sitemap indexes are nested too deeply. Raise --max-sitemap-depth to follow them.")
+        elif url and is_web(url):
+            self._list(url, entry)
+        else:
+            self._context.record.note("sitemap_entry_invalid", "A sitemap has an entry that is not a web address.")
+
+    def _list(self, url: str, entry: SitemapEntry) -> None:
+        context = self._context
+        url_id = context.urls.id_of(url)
+        if context.marks.has(url_id, LISTED):
+            return
+        context.marks.add(url_id, LISTED)
+        self._inventory.urls += 1
+        alternates = [
+            Alternate(language, target, None, f'<xhtml:link rel="alternate" hreflang="{language}" href="{target}"/>')
+            for language, reference in entry.alternates
+            if (target := resolve(url, reference)) and is_web(target)
+        ]
+        context.log.add_sitemap_url(url_id, self._inventory.read, entry.lastmod, alternates)
+        file = is_file(url)
+        if refusal := context.scope.refusal(url, Use.PAGE, vouched_for=True):
+            context.block(url_id, refusal, is_page=not file)
+        else:
+            context.marks.add(url_id, FILE if file else WANTED)
+
+    def _fail(self, why: str) -> None:
+        self._inventory.failed += 1
+        self._context.record.warn("sitemap_failed", f"A sitemap could not be read: {why}.")
+
+    def _cut(self, message: str) -> None:
+        self._inventory.cut_short = True
+        self._context.record.warn("sitemap_limit", message)

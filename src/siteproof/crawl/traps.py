@@ -1,0 +1,144 @@
+"""Recognises endless families of URLs, so that the page limit is left for real pages."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from siteproof.model.query import parameters
+from siteproof.model.record import Trap
+from siteproof.model.urls import path_and_query, path_of
+
+_MAX_SEGMENTS = 20
+_MAX_LENGTH = 2000
+_MAX_REPEATS = 2
+_MAX_NUMBER_REPEATS = 4  # /2020/01/01/01 is an honest date and hour.
+
+_DATE = re.compile(
+    r"(?<=[/=])(19|20|21)\d\d([-/]\d\d?){1,2}(?=[/&?]|\.\w+$|$)"
+    r"|(?<=[?&])(year|month|week|day|date|yr|mo)=[\d-]+"
+    r"|(?<=calendar/)[\d/-]+"
+)
+_YEAR = re.compile(r"(?<!\d)(19|20|21)\d\d")
+_FREE_CALENDAR_STEPS = 24
+_EMPTY_CALENDAR_WORDS = 200
+_EARLIEST_YEAR = 1990
+
+_PAGING = frozenset({"page", "p", "pg", "paged", "start", "offset"})
+_FREE_COMBINATIONS = 50
+_COMBINATIONS_PER_VALUE = 2
+
+_MAX_REMEMBERED = 20_000
+_MAX_TRAPS = 100
+
+
+@dataclass(frozen=True)
+class Source:
+    """The page that a URL was found on."""
+
+    url: str
+    words: int = 0
+    repeats_ancestor: bool = False
+
+
+@dataclass
+class _Filters:
+    values: set[int] = field(default_factory=set)
+    combinations: set[int] = field(default_factory=set)
+
+
+class TrapDetector:
+    """It must see pages and URLs in the crawl's own order, and each URL once."""
+
+    def __init__(self, traps: list[Trap], year: int) -> None:
+        self._traps = traps
+        self._year = year
+        self._folder_by_content: dict[int, str] = {}
+        self._calendar_steps: Counter[str] = Counter()
+        self._filters: dict[str, _Filters] = {}
+        self._remembered = 0
+
+    def source(self, url: str, words: int, content_hash: int) -> Source:
+        """Notes a page that was read."""
+        if len(self._folder_by_content) >= _MAX_REMEMBERED:
+            self._folder_by_content.clear()
+        folder = _folder_of(url)
+        earlier = self._folder_by_content.setdefault(content_hash, folder)
+        levels_down = folder[len(earlier) :].count("/") if folder.startswith(earlier) else 0
+        return Source(url, words, repeats_ancestor=levels_down >= 2)
+
+    def is_trap(self, url: str, source: Source) -> bool:
+        if self._grows(url, source):
+            kind, pattern = "growing path", "/".join(path_of(url).split("/")[:2]) + "/*"
+        elif template := self._endless_calendar(url, source):
+            kind, pattern = "calendar", template
+        elif self._too_many_filters(url):
+            kind, pattern = "filter combinations", path_of(url) + "?*"
+        else:
+            return False
+        # A relative link that grows does so under every folder, and is still one fault.
+        known = any(trap.kind == kind and (kind == "growing path" or trap.pattern == pattern) for trap in self._traps)
+        if not known and len(self._traps) < _MAX_TRAPS:
+            self._traps.append(Trap(kind=kind, pattern=pattern, example=url, found_on=source.url))
+        return True
+
+    def _grows(self, url: str, source: Source) -> bool:
+        segments = path_of(url).split("/")[1:]
+        if len(segments) > _MAX_SEGMENTS or len(url) > _MAX_LENGTH:
+            return True
+        folder = _folder_of(source.url)
+        if source.repeats_ancestor and _folder_of(url).startswith(folder) and _folder_of(url) != folder:
+            return True
+        # Only a link that adds a repeat is a trap: /a/x/a/y/a may be a real folder, with real pages in it.
+        if len(set(segments)) + 1 < len(segments) and url.startswith(folder):
+            before = Counter(path_of(source.url).split("/"))
+            for segment, count in Counter(segments).items():
+                most = _MAX_NUMBER_REPEATS if segment.isdigit() else _MAX_REPEATS
+                if count > before[segment] > most:
+                    return True
+        pairs = parameters(url)
+        nests_itself = url.lower().count("%25") > 3 and len(url) > len(source.url) and "%25" in source.url
+        return nests_itself or len(pairs) - len(set(pairs)) > _MAX_REPEATS
+
+    def _endless_calendar(self, url: str, source: Source) -> str | None:
+        """Dated URLs that lead from one to the next, and are empty or far from today."""
+        address = path_and_query(url)
+        template = _DATE.sub("{date}", address)
+        if template == address or template != _DATE.sub("{date}", path_and_query(source.url)):
+            return None
+        year = _YEAR.search(" ".join(match[0] for match in _DATE.finditer(address)))
+        is_far = year is not None and not _EARLIEST_YEAR <= int(year[0]) <= self._year + 1
+        if not is_far and source.words >= _EMPTY_CALENDAR_WORDS:
+            return None
+        self._calendar_steps[template] += 1
+        return template if self._calendar_steps[template] > _FREE_CALENDAR_STEPS else None
+
+    def _too_many_filters(self, url: str) -> bool:
+        """A catalogue brings a new value with each URL. Filters only recombine the same few."""
+        values = {
+            hash((name, value))
+            for name, joined in parameters(url)
+            if name not in _PAGING
+            for value in re.split(r"[,|]", joined)
+        }
+        if not values:
+            return False
+        if self._remembered >= 10 * _MAX_REMEMBERED:
+            self._filters.clear()
+            self._remembered = 0
+        self._remembered += len(values)
+        filters = self._filters.setdefault(path_of(url), _Filters())
+        combination = hash(frozenset(values))
+        if len(values) == 1 or not values <= filters.values:
+            filters.values |= values
+            return False
+        if combination in filters.combinations:
+            return False
+        if len(filters.combinations) >= max(_FREE_COMBINATIONS, _COMBINATIONS_PER_VALUE * len(filters.values)):
+            return True
+        filters.combinations.add(combination)
+        return False
+
+
+def _folder_of(url: str) -> str:
+    address = url.partition("?")[0]
+    return address[: address.rindex("/") + 1]

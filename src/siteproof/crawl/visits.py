@@ -1,0 +1,96 @@
+"""Turns an answer into a visit, and a redirect into the next hop. Pages and status checks share this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from siteproof.crawl.context import Context
+from siteproof.crawl.marks import LISTED
+from siteproof.crawl.scope import Use
+from siteproof.crawl.window import Job
+from siteproof.extract.headers import header_facts
+from siteproof.fetch.fetcher import Response
+from siteproof.model.facts import Facts
+from siteproof.model.outcomes import REDIRECT_STATUSES, BlockReason, State, Visit
+from siteproof.model.page import Page
+from siteproof.model.urls import is_web, resolve
+
+
+@dataclass(frozen=True)
+class Hop:
+    """Where a redirect leads."""
+
+    url_id: int
+    job: Job | None = None  # If it is to be requested.
+    joins: bool = False  # Another chain has requested it already.
+    refusal: BlockReason | None = None
+
+
+def redirect_target(url: str, response: Response) -> str | None:
+    target = resolve(url, response.location) if response.location else None
+    return target if target and is_web(target) else None
+
+
+def next_hop(
+    context: Context, job: Job, response: Response, use: Use, was_requested: Callable[[int], bool]
+) -> Hop | None:
+    """Vets a redirect's target before anything asks for it. None if the answer is no redirect."""
+    if (target := redirect_target(job.url, response)) is None:
+        return None
+    url_id = context.urls.asset_id(target)
+    if url_id in job.chain:
+        # A redirect that only adds a session id or a tracking parameter is no loop: take it as written.
+        url_id = context.urls.exact_id(target)
+    url = context.urls.url_of(url_id)
+    if use is Use.PAGE:
+        job.cookies.take(job.url, response.headers)
+
+    if url_id in job.chain:
+        if job.chain[url_id] == job.cookies.header_for(url):
+            return Hop(url_id)  # The same request again would get the same answer.
+    elif refusal := _refusal(context, job, url_id, url, use):
+        context.block(url_id, refusal, is_page=use is Use.PAGE)
+        return Hop(url_id, refusal=refusal)
+    elif was_requested(url_id):
+        return Hop(url_id, joins=True)
+    if job.hop >= context.settings.max_redirects:
+        return Hop(url_id)
+    return Hop(url_id, Job(url_id, url, job.depth, job.hop + 1, chain=job.chain, cookies=job.cookies))
+
+
+def _refusal(context: Context, job: Job, url_id: int, url: str, use: Use) -> BlockReason | None:
+    scope = context.scope
+    if use is not Use.PAGE and not scope.is_internal(job.url) and not scope.is_internal(url):
+        return scope.external_refusal(url)
+    return scope.refusal(url, use, vouched_for=context.marks.has(url_id, LISTED))
+
+
+def page_of(context: Context, job: Job, response: Response, *, is_page: bool, facts: Facts | None = None) -> Page:
+    visit = Visit(
+        state=response.state,
+        status=response.status,
+        is_page=is_page,
+        hop=list(job.chain).index(job.url_id),
+        attempts=response.attempts,
+        detail=response.detail,
+        content_type=response.media_type[:100] or None,
+        size=_size_of(response),
+        response_ms=None if response.seconds is None else round(response.seconds * 1000),
+    )
+    is_redirect = response.state is State.FETCHED and response.status in REDIRECT_STATUSES
+    if is_redirect and not (response.location and resolve(job.url, response.location)):
+        visit.state, visit.detail = State.ERROR, f"it answered {response.status} with no valid Location header"
+    return Page(
+        id=job.url_id,
+        url=job.url,
+        is_internal=context.scope.is_internal,
+        visit=visit,
+        facts=facts or header_facts(job.url, response.headers),
+    )
+
+
+def _size_of(response: Response) -> int | None:
+    if response.body and not response.truncated:
+        return len(response.body)
+    content_range = response.header("content-range")
+    declared = content_range.rpartition("/")[2] if content_range else response.header("content-length") or ""
+    return int(declared) if declared.isascii() and declared.isdigit() and len(declared) < 19 else None

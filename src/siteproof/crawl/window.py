@@ -1,0 +1,98 @@
+"""Fetches many URLs at once, and hands back their answers in the order that they were asked for.
+
+Every decision of the crawl is made on that order, which is why the order of arrival cannot change its result.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from siteproof.fetch.cookies import ChainCookies
+from siteproof.fetch.fetcher import Response
+
+WINDOW_SIZE = 256
+_MAX_HELD_BYTES = 16 * 1024 * 1024
+
+
+@dataclass(slots=True)
+class Job:
+    """One URL to request: the first of a redirect chain, or a later hop."""
+
+    url_id: int
+    url: str
+    depth: int = 0
+    hop: int = 0
+    most_attempts: int | None = None
+    chain: dict[int, str] = field(default_factory=dict)  # Each URL so far, and the cookies that it was sent.
+    cookies: ChainCookies = field(default_factory=ChainCookies)
+
+    def __post_init__(self) -> None:
+        self.chain[self.url_id] = self.cookies.header_for(self.url)
+
+    @property
+    def first_id(self) -> int:
+        return next(iter(self.chain))
+
+    @property
+    def headers(self) -> tuple[tuple[str, str], ...]:
+        return (("Cookie", cookie),) if (cookie := self.chain[self.url_id]) else ()
+
+
+class Window:
+    def __init__(self, fetch: Callable[[Job], Coroutine[Any, Any, Response]], most_running: int) -> None:
+        self._fetch = fetch
+        self._most_running = most_running
+        self._started: deque[tuple[Job, asyncio.Task[Response]]] = deque()
+        self._waiting: deque[Job] = deque()
+        self._running = 0
+        self._held_bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._started) + len(self._waiting)
+
+    @property
+    def has_room(self) -> bool:
+        return len(self) < WINDOW_SIZE
+
+    def add(self, job: Job) -> None:
+        self._waiting.append(job)
+        self._start_more()
+
+    async def next(self) -> tuple[Job, Response]:
+        job, task = self._started[0]
+        # Let sockets be served between one page's parse and the next, even if this answer is in already.
+        await asyncio.sleep(0)
+        response = await task
+        self._started.popleft()
+        self._held_bytes -= len(response.body)
+        self._start_more()
+        return job, response
+
+    def abandon(self) -> list[tuple[Job, Response | None]]:
+        """Stops every request. Returns each job that was left, with its answer if that had come."""
+        left: list[tuple[Job, Response | None]] = []
+        for job, task in self._started:
+            is_answered = task.done() and not task.cancelled() and task.exception() is None
+            left.append((job, task.result() if is_answered else None))
+            task.cancel()
+        left.extend((job, None) for job in self._waiting)
+        self._started.clear()
+        self._waiting.clear()
+        return left
+
+    def _start_more(self) -> None:
+        while self._waiting and self._running < self._most_running and self._held_bytes < _MAX_HELD_BYTES:
+            job = self._waiting.popleft()
+            self._running += 1
+            self._started.append((job, asyncio.create_task(self._run(job))))
+
+    async def _run(self, job: Job) -> Response:
+        try:
+            response = await self._fetch(job)
+        finally:
+            self._running -= 1
+        self._held_bytes += len(response.body)
+        self._start_more()
+        return response

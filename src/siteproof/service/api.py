@@ -1,0 +1,65 @@
+"""The functions of the Python API."""
+
+from os import PathLike
+from typing import Any
+
+from siteproof.model.results import AuditEntry
+from siteproof.service.audit import Audit
+from siteproof.service.config import load_options
+from siteproof.service.history import open_stored, stored_audits
+from siteproof.service.pipeline import OnProgress
+from siteproof.service.run import run_audit, run_audit_async
+
+StrPath = str | PathLike[str]
+
+
+def audit(
+    target: str | None = None,
+    *,
+    config: StrPath | None = None,
+    data_dir: StrPath | None = None,
+    site: str | None = None,
+    store: bool = True,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Audit:
+    """Crawls a site, checks it, and stores the audit.
+
+    `settings` are those of the command line, such as `max_pages=200`, and outrank variables and siteproof.toml.
+    `on_progress` is called from another thread. Ctrl-C stores what was read, and is then raised as usual.
+    """
+    options = load_options(config, data_dir=data_dir, site=site, settings=settings)
+    result = run_audit(options, target, store=store, on_progress=on_progress)
+    if result.summary.stop_reason == "interrupted":
+        result.close()
+        raise KeyboardInterrupt
+    return result
+
+
+async def audit_async(
+    target: str | None = None,
+    *,
+    config: StrPath | None = None,
+    data_dir: StrPath | None = None,
+    site: str | None = None,
+    store: bool = True,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Audit:
+    """As `audit`, without blocking the event loop."""
+    options = load_options(config, data_dir=data_dir, site=site, settings=settings)
+    return await run_audit_async(options, target, store=store, on_progress=on_progress)
+
+
+def open_audit(
+    id_or_path: StrPath | None = None, *, config: StrPath | None = None, data_dir: StrPath | None = None
+) -> Audit:
+    """A stored audit, by its id, a unique prefix of that, or the path of its file. By default the latest."""
+    return open_stored(load_options(config, data_dir=data_dir), id_or_path)
+
+
+def list_audits(
+    *, site: str | None = None, config: StrPath | None = None, data_dir: StrPath | None = None
+) -> list[AuditEntry]:
+    """The stored audits, the newest first."""
+    return stored_audits(load_options(config, data_dir=data_dir), site)

@@ -1,0 +1,139 @@
+"""A finished audit, as programs read it."""
+
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Self, TypeVar
+
+from msgspec import structs
+
+from siteproof.model.errors import InputError, StoreError, did_you_mean
+from siteproof.model.findings import Severity
+from siteproof.model.patterns import Pattern, checked_patterns
+from siteproof.model.results import (
+    BlockedUrl,
+    Cause,
+    Event,
+    FetchError,
+    GraphSummary,
+    Issue,
+    PageDetail,
+    PageInfo,
+    RuleResult,
+    SitemapCoverage,
+    Summary,
+)
+from siteproof.model.secrets import mask_secrets
+from siteproof.model.urls import origin_of, parse_absolute, resolve
+from siteproof.store.audit_file import AuditFile
+from siteproof.store.results import StoredResults, UrlFilter
+
+T = TypeVar("T")
+
+
+class Audit:
+    """Get one from `siteproof.audit` or `siteproof.open_audit`.
+
+    Attributes are small. Methods return iterators that read the audit's file as they go.
+    """
+
+    def __init__(self, path: Path, clean_up: Callable[[], None] | None = None) -> None:
+        file = AuditFile.open(path)
+        self._close = weakref.finalize(self, _close, file, clean_up)
+        try:
+            record, verdicts = file.record(), file.verdicts()
+            if record is None or verdicts is None:
+                message = f"The audit in {path} did not finish: it is still running, or it was killed."
+                raise StoreError("audit_unfinished", message, "Wait for it, or run the audit again.", retryable=True)
+        except StoreError:
+            self.close()
+            raise
+        self._origin = origin_of(record.start_url)
+        self._results = StoredResults(file, self._origin)
+        self.id: str = record.audit_id
+        self.path: Path = path
+        self.summary: Summary = verdicts.summary
+        self.rules: dict[str, RuleResult] = verdicts.rules
+        self.graph: GraphSummary = verdicts.graph
+        self.sitemap_coverage: SitemapCoverage = verdicts.sitemap_coverage
+        self.events: list[Event] = [structs.replace(one, message=mask_secrets(one.message)) for one in record.events]
+        self.limitations: list[str] = verdicts.limitations
+        self.warnings: list[str] = verdicts.warnings
+
+    def causes(self) -> Iterator[Cause]:
+        """What to fix, the most important first."""
+        yield from self._results.causes()
+
+    def issues(
+        self, rule: str | Iterable[str] | None = None, severity: Severity | str | None = None, url: str | None = None
+    ) -> Iterator[Issue]:
+        """Findings, the worst first. `severity` means that or worse; `url` is a pattern, or one page's full URL."""
+        return self._kept_open(self._results.issues(self._rule_ids(rule, severity), self._url_filter(url)))
+
+    def pages(
+        self, url: str | None = None, rule: str | Iterable[str] | None = None, severity: Severity | str | None = None
+    ) -> Iterator[PageInfo]:
+        """The site's URLs, read or not. With `rule` or `severity`, only those that have such a finding."""
+        rule_ids = self._rule_ids(rule, severity) if rule or severity else None
+        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids))
+
+    def page_detail(self, url: str) -> PageDetail | None:
+        """What links to one page, given by its URL or its path, and the shortest way to click to it."""
+        absolute = resolve(self._origin, url)
+        page_id = self._results.page_id(absolute) if absolute else None
+        return self._results.page_detail(page_id) if page_id else None
+
+    def errors(self) -> Iterator[FetchError]:
+        """The site's URLs that were requested and gave no usable answer."""
+        yield from self._results.errors()
+
+    def blocked(self) -> Iterator[BlockedUrl]:
+        """URLs that were not requested, and why."""
+        yield from self._results.blocked()
+
+    def close(self) -> None:
+        """Closes the file. An audit made with `store=False` is deleted."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        summary = self.summary
+        return f"<Audit {self.id} of {summary.start_url}: {summary.pages} pages, score {summary.score}>"
+
+    def _kept_open(self, rows: Iterator[T]) -> Iterator[T]:
+        """Holds on to the audit while the rows are read, as in `open_audit(...).pages()`."""
+        yield from rows
+
+    def _rule_ids(self, rule: str | Iterable[str] | None, severity: Severity | str | None) -> list[str]:
+        try:
+            least = Severity(severity.lower()) if severity else Severity.INFO
+        except ValueError:
+            next_action = f"Choose one of {', '.join(Severity)}."
+            raise InputError("invalid_argument", f'There is no severity "{severity}".', next_action) from None
+        wanted = [rule] if isinstance(rule, str) else list(rule or ())
+        for rule_id in wanted:
+            if rule_id not in self.rules:
+                next_action = did_you_mean(rule_id, self.rules, "Run `siteproof rules` to list them.")
+                raise InputError("unknown_rule", f'This audit ran no rule "{rule_id}".', next_action)
+        return [rule_id for rule_id in self._results.rules_with_findings(least) if not wanted or rule_id in wanted]
+
+    def _url_filter(self, text: str | None) -> UrlFilter | None:
+        if not text or not text.strip():
+            return None
+        if (url := parse_absolute(text)) and self._results.page_id(url):
+            return url.__eq__
+        try:
+            return Pattern(checked_patterns([text])[0]).matches
+        except ValueError as error:
+            raise InputError("invalid_argument", f"The URL filter {error}.", "Give a simpler pattern.") from None
+
+
+def _close(file: AuditFile, clean_up: Callable[[], None] | None) -> None:
+    file.close()
+    if clean_up:
+        clean_up()

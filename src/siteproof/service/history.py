@@ -1,0 +1,64 @@
+"""Finds stored audits."""
+
+import os
+from pathlib import Path
+
+from siteproof.model.errors import InputError, StoreError
+from siteproof.model.results import AuditEntry
+from siteproof.model.urls import origin_of, parse_target, path_of
+from siteproof.service.audit import Audit
+from siteproof.service.config import Options
+from siteproof.store.catalogue import Catalogue
+
+
+def default_site_name(start_url: str) -> str:
+    return origin_of(start_url) + path_of(start_url)
+
+
+def stored_audits(options: Options, site: str | None) -> list[AuditEntry]:
+    """The newest first. A site that has no name of its own may be given as any spelling of its URL."""
+    catalogue = Catalogue(options.data_dir)
+    entries = catalogue.entries(site)
+    if site and not entries:
+        try:
+            return catalogue.entries(default_site_name(parse_target(site)))
+        except InputError:
+            return []
+    return entries
+
+
+def open_stored(options: Options, reference: str | os.PathLike[str] | None) -> Audit:
+    """By id, a unique prefix of one, or path. By default the latest of the configured site, or else of any."""
+    if reference is None:
+        return _open_entry(_latest(options))
+    text = os.fspath(reference)
+    if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        return Audit(Path(text))
+    matches = [entry for entry in stored_audits(options, None) if text and entry.audit_id.startswith(text.lower())]
+    if not matches:
+        message = f'"{text}" is neither an audit file nor the id of an audit in {options.data_dir}.'
+        raise InputError("audit_not_found", message, "Run `siteproof audits` to list them, or check --data-dir.")
+    if len(matches) > 1:
+        message = f'{len(matches)} audits have an id that starts with "{text}".'
+        raise InputError("audit_ambiguous", message, f"Give more of the id, such as {matches[0].audit_id}.")
+    return _open_entry(matches[0])
+
+
+def _latest(options: Options) -> AuditEntry:
+    site = options.site or options.url
+    entries = stored_audits(options, site)
+    if not entries and not options.site:
+        entries = stored_audits(options, None)
+    for entry in entries:
+        if entry.status != "unfinished":
+            return entry
+    message = f"There is no finished audit{f' of {options.site}' if options.site else ''} in {options.data_dir}."
+    raise InputError("audit_not_found", message, "Run `siteproof audit URL` first, or check --data-dir.")
+
+
+def _open_entry(entry: AuditEntry) -> Audit:
+    path = Path(entry.path)
+    if not path.exists():
+        message = f"The file of audit {entry.audit_id} is gone from {path.parent}."
+        raise StoreError("store_corrupt", message, "Put it back, or run the audit again.")
+    return Audit(path)

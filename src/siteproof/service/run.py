@@ -1,0 +1,60 @@
+"""Runs an audit on a thread of its own.
+
+That one way serves a script, a notebook whose event loop is running, and an async caller whose loop must not
+wait for the parser. It also leaves Ctrl-C with the caller's thread, on every system.
+"""
+
+import asyncio
+import threading
+from concurrent import futures
+from contextlib import suppress
+
+from siteproof.service.audit import Audit
+from siteproof.service.config import Options
+from siteproof.service.pipeline import NothingReadError, OnProgress, Pipeline
+
+
+class _Running:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.interrupt = threading.Event()
+        self.outcome: futures.Future[Audit] = futures.Future()
+        self.outcome.set_running_or_notify_cancel()
+        # A daemon, so that a second Ctrl-C ends the process at once.
+        threading.Thread(target=self._run, args=(pipeline,), name="siteproof-audit", daemon=True).start()
+
+    def wait(self) -> Audit:
+        while not self.outcome.done():
+            futures.wait([self.outcome], timeout=0.2)  # On Windows, Ctrl-C cannot end an endless wait.
+        return self.outcome.result()
+
+    def _run(self, pipeline: Pipeline) -> None:
+        try:
+            self.outcome.set_result(pipeline.run(self.interrupt.is_set))
+        except BaseException as error:
+            self.outcome.set_exception(error)
+
+
+def run_audit(options: Options, target: str | None, *, store: bool, on_progress: OnProgress | None) -> Audit:
+    """A first Ctrl-C ends the crawl and returns what was read. A second one, or one before any page, is raised."""
+    running = _Running(Pipeline(options, target, store=store, on_progress=on_progress))
+    try:
+        return running.wait()
+    except KeyboardInterrupt:
+        running.interrupt.set()
+        with suppress(NothingReadError):
+            return running.wait()
+        raise
+
+
+async def run_audit_async(
+    options: Options, target: str | None, *, store: bool, on_progress: OnProgress | None
+) -> Audit:
+    """If it is cancelled, what was read is stored as an interrupted audit first."""
+    running = _Running(Pipeline(options, target, store=store, on_progress=on_progress))
+    try:
+        return await asyncio.wrap_future(running.outcome)
+    except asyncio.CancelledError:
+        running.interrupt.set()
+        with suppress(Exception):
+            (await asyncio.wrap_future(running.outcome)).close()
+        raise

@@ -1,0 +1,119 @@
+"""One audit's SQLite file: its life cycle and its records about the audit as a whole."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from siteproof.model.record import CrawlRecord, Verdicts
+from siteproof.model.settings import Settings
+from siteproof.store.database import connect, damaged, migrate, store_errors, version_of
+from siteproof.store.packing import Packer
+from siteproof.store.schema import AUDIT_FORMAT
+
+T = TypeVar("T")
+
+_CACHE_KIB = 16 * 1024
+
+
+class AuditFile:
+    """The other modules of this package read and write through it."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self.sql = connection
+        self.packer = Packer()
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        """A new file with a transaction open. `commit` ends one and begins the next."""
+        with store_errors(path, AUDIT_FORMAT):
+            connection = connect(path)
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            migrate(connection, AUDIT_FORMAT, path)
+            connection.execute("BEGIN")
+        return cls(path, connection)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """For reading. The file is never changed: an older format is upgraded in a temporary copy."""
+        with store_errors(path, AUDIT_FORMAT):
+            connection = connect(path, read_only=True)
+            try:
+                version = version_of(connection, AUDIT_FORMAT, path)
+                if version == 0:
+                    raise damaged(path, AUDIT_FORMAT)
+                if version < AUDIT_FORMAT.version:
+                    connection = _upgraded_copy(connection, path)
+            except BaseException:
+                connection.close()
+                raise
+        return cls(path, connection)
+
+    def errors(self) -> AbstractContextManager[None]:
+        """Turns the file's failures into StoreError."""
+        return store_errors(self.path, AUDIT_FORMAT)
+
+    def rows(self, query: str, *arguments: object) -> Iterator[Any]:
+        with self.errors():
+            # Not `yield from`, which would close the cursor of an abandoned query after its connection.
+            for row in self.sql.execute(query, arguments):  # noqa: UP028
+                yield row
+
+    def commit(self) -> None:
+        self.sql.execute("COMMIT")
+        self.sql.execute("BEGIN")
+
+    def seal(self) -> None:
+        """Commits, and folds the log into the file so that it can be copied alone."""
+        self.sql.execute("COMMIT")
+        try:
+            self.sql.execute("PRAGMA journal_mode = DELETE")
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise  # With a reader attached, SQLite folds the log when that reader leaves.
+
+    def close(self) -> None:
+        self.sql.close()
+
+    def save_settings(self, settings: Settings) -> None:
+        self._put("settings", settings.model_dump(mode="json"))
+
+    def save_record(self, record: CrawlRecord) -> None:
+        self._put("crawl", record)
+
+    def save_verdicts(self, verdicts: Verdicts) -> None:
+        self._put("verdicts", verdicts)
+
+    def record(self) -> CrawlRecord | None:
+        return self._get("crawl", CrawlRecord)
+
+    def verdicts(self) -> Verdicts | None:
+        """None if the audit did not finish."""
+        return self._get("verdicts", Verdicts)
+
+    def _put(self, key: str, value: object) -> None:
+        self.sql.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, msgspec.json.encode(value).decode()))
+
+    def _get(self, key: str, kind: type[T]) -> T | None:
+        with self.errors():
+            row = self.sql.execute("SELECT json FROM meta WHERE key = ?", (key,)).fetchone()
+            return msgspec.json.decode(row[0], type=kind) if row else None
+
+
+def _upgraded_copy(original: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)  # On disk, and deleted on closing.
+    original.backup(copy)
+    original.close()
+    migrate(copy, AUDIT_FORMAT, path)
+    return copy
+
+
+def remove_audit_file(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)

@@ -1,0 +1,113 @@
+"""Opens SQLite files, checks their format, and turns their failures into errors with a next action."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import zstandard
+
+from siteproof.model.errors import StoreError
+
+_BUSY_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. Step N of `steps` takes it from version N to N + 1, so a released step never changes."""
+
+    name: str
+    application_id: int
+    steps: Sequence[str]
+    if_damaged: str
+
+    @property
+    def version(self) -> int:
+        return len(self.steps)
+
+
+def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
+    """A connection on which nothing is a transaction until it says BEGIN."""
+    uri = f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+    return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def version_of(connection: sqlite3.Connection, kind: Format, path: Path) -> int:
+    """0 for an empty file. Raises StoreError for another kind of file, or one from a newer siteproof."""
+    application_id, version, tables = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application_id != kind.application_id:
+        raise StoreError("store_corrupt", f"{path} is not a siteproof {kind.name}.", kind.if_damaged)
+    if version > kind.version:
+        raise StoreError(
+            "store_too_new",
+            f"{path} was written by a newer siteproof (format {version}; this one reads up to {kind.version}).",
+            "Upgrade siteproof. The file has not been changed.",
+        )
+    return int(version)
+
+
+def migrate(connection: sqlite3.Connection, kind: Format, path: Path) -> None:
+    """Brings the file to the current version, wholly or not at all."""
+    if version_of(connection, kind, path) == kind.version:
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        # Asked again under the lock, since another process may have got here first.
+        for step in kind.steps[version_of(connection, kind, path) :]:
+            for statement in step.split(";\n"):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {kind.application_id}")
+        connection.execute(f"PRAGMA user_version = {kind.version}")
+
+
+@contextmanager
+def store_errors(path: Path, kind: Format) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise  # Our own fault, not the file's.
+    except sqlite3.DatabaseError as error:
+        raise _explained(error, path, kind) from error
+    except (msgspec.DecodeError, zstandard.ZstdError) as error:
+        raise damaged(path, kind) from error
+
+
+@contextmanager
+def folder_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise _disk_full(folder) from error
+        raise _unwritable(folder, error.strerror or "it cannot be written") from error
+
+
+def damaged(path: Path, kind: Format) -> StoreError:
+    return StoreError("store_corrupt", f"{path} is damaged, or is not a siteproof {kind.name}.", kind.if_damaged)
+
+
+def _explained(error: sqlite3.DatabaseError, path: Path, kind: Format) -> StoreError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name == "SQLITE_FULL":
+        return _disk_full(path)
+    if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_IOERR")):
+        return _unwritable(path, str(error))
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return StoreError("store_busy", f"Another program has {path} locked.", "Close it, and try again.", True)
+    return damaged(path, kind)
+
+
+def _disk_full(path: Path) -> StoreError:
+    next_action = "Free some space, or choose another place with --data-dir."
+    return StoreError("store_full", f"The disk that holds {path} is full.", next_action, True)
+
+
+def _unwritable(path: Path, why: str) -> StoreError:
+    next_action = "Check its permissions, choose another place with --data-dir, or audit with --no-store."
+    return StoreError("store_unwritable", f"siteproof cannot use {path}: {why.lower()}.", next_action)

@@ -1,0 +1,146 @@
+"""Reads back what the crawl saw, for analysis."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from siteproof.model.facts import Alternate, Facts, Link
+from siteproof.model.outcomes import BlockReason, State, Visit
+from siteproof.model.page import Page
+from siteproof.store.audit_file import AuditFile
+from siteproof.store.packing import Ids, text_hash, unpack_ids
+
+_PAGES = """
+    SELECT urls.id, urls.url, blocked.reason, sitemap_urls.url_id, sitemap_urls.alternates, facts.facts,
+        state, status, visits.is_page, hop, target.url, attempts, detail, content_type, size, response_ms
+    FROM urls
+    LEFT JOIN visits ON visits.url_id = urls.id
+    LEFT JOIN urls AS target ON target.id = visits.redirects_to
+    LEFT JOIN facts ON facts.url_id = urls.id
+    LEFT JOIN blocked ON blocked.url_id = urls.id
+    LEFT JOIN sitemap_urls ON sitemap_urls.url_id = urls.id
+"""
+
+
+class Answer(NamedTuple):
+    """The little that the graph needs of a visit."""
+
+    url_id: int
+    state: State
+    status: int | None
+    is_page: bool
+    redirects_to: int | None
+    noindex: bool
+    indexable: bool
+
+
+class Step(NamedTuple):
+    """One URL on a route."""
+
+    url: str
+    internal: bool
+    state: State
+    status: int | None
+    redirects_to: int | None
+    blocked_by: BlockReason | None
+
+
+def link_rows(file: AuditFile) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each page's id, with its packed link targets and assets, in order of id."""
+    return file.rows("SELECT url_id, targets, assets FROM links ORDER BY url_id")
+
+
+class StoredFacts:
+    def __init__(self, file: AuditFile, is_internal: Callable[[str], bool], start_id: int) -> None:
+        self._file = file
+        self._is_internal = is_internal
+        self._start_id = start_id
+
+    def subjects(self) -> Iterator[Page]:
+        """Every URL that was read as a page, is in a sitemap, or was found as a page and left alone."""
+        query = f"""{_PAGES} LEFT JOIN frontier ON frontier.url_id = urls.id
+            WHERE visits.is_page OR sitemap_urls.url_id IS NOT NULL OR urls.id = ?
+                OR (urls.internal AND (blocked.is_page OR NOT frontier.is_file))
+            ORDER BY urls.id"""
+        return map(self._page_of, self._file.rows(query, self._start_id))
+
+    def html_pages(self) -> Iterator[Page]:
+        return map(self._page_of, self._file.rows(f"{_PAGES} WHERE visits.word_count IS NOT NULL"))
+
+    def page(self, url_id: int) -> Page:
+        return self._page_of(self._one(f"{_PAGES} WHERE urls.id = ?", url_id))
+
+    def step(self, url_id: int) -> Step:
+        url, internal, state, status, redirects_to, reason = self._one(
+            """SELECT url, internal, state, status, redirects_to, reason FROM urls
+            LEFT JOIN visits ON visits.url_id = id LEFT JOIN blocked ON blocked.url_id = id WHERE id = ?""",
+            url_id,
+        )
+        if state:
+            return Step(url, internal, State(state), status, redirects_to, None)
+        if reason:
+            return Step(url, internal, State.BLOCKED, None, None, BlockReason(reason))
+        return Step(url, internal, State.UNVISITED, None, None, None)
+
+    def link_targets(self, url_id: int) -> Ids:
+        row = self._one("SELECT targets FROM links WHERE url_id = ?", url_id)
+        return unpack_ids(row[0] if row else b"")
+
+    def link_details(self, url_id: int) -> list[Link]:
+        """In the order of `link_targets`."""
+        row = self._one("SELECT link_details FROM facts WHERE url_id = ?", url_id)
+        return self._file.packer.unpack(row[0], list[Link]) if row and row[0] else []
+
+    def sharers(self, field: Literal["title", "description"], value: str, most: int) -> tuple[int, list[str]]:
+        """How many indexable pages have this title or description, and the first of them."""
+        query = f"SELECT url FROM visits JOIN urls ON id = url_id WHERE {field}_hash = ? ORDER BY url_id LIMIT ?"
+        urls = [url for (url,) in self._file.sql.execute(query, (text_hash(value), most))]
+        if len(urls) < most:
+            return len(urls), urls
+        return self._one(f"SELECT count(*) FROM visits WHERE {field}_hash = ?", text_hash(value))[0], urls
+
+    def answers(self) -> Iterator[Answer]:
+        query = "SELECT url_id, state, status, is_page, redirects_to, noindex, indexable FROM visits"
+        for url_id, state, *rest in self._file.rows(query):
+            yield Answer(url_id, State(state), *rest)
+
+    def ids(self, which: Literal["internal", "in_sitemap", "blocked"]) -> Iterator[int]:
+        query = {
+            "internal": "SELECT id FROM urls WHERE internal",
+            "in_sitemap": "SELECT url_id FROM sitemap_urls",
+            "blocked": "SELECT url_id FROM blocked",
+        }[which]
+        return (url_id for (url_id,) in self._file.rows(query))
+
+    def _one(self, query: str, argument: int) -> Any:
+        return self._file.sql.execute(query, (argument,)).fetchone()
+
+    def _page_of(self, row: Any) -> Page:
+        url_id, url, reason, listed, alternates, facts, state, status, is_page, hop, target, *rest = row
+        attempts, detail, content_type, size, response_ms = rest
+        unpack = self._file.packer.unpack
+        page = Page(
+            id=url_id,
+            url=url,
+            is_internal=self._is_internal,
+            facts=unpack(facts, Facts) if facts else Facts(),
+            is_start=url_id == self._start_id,
+            in_sitemap=listed is not None,
+            sitemap_alternates=unpack(alternates, list[Alternate]) if alternates else [],
+        )
+        # A sitemap's entry for another origin stays out of scope, even if a link to it was checked.
+        if state and (reason != BlockReason.OFF_ORIGIN or listed is None):
+            page.visit = Visit(
+                state=State(state),
+                status=status,
+                is_page=bool(is_page),
+                hop=hop,
+                redirects_to=target,
+                attempts=attempts,
+                detail=detail,
+                content_type=content_type,
+                size=size,
+                response_ms=response_ms,
+            )
+        elif reason:
+            page.blocked_by = BlockReason(reason)
+        return page

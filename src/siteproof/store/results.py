@@ -1,0 +1,169 @@
+"""Reads a finished audit's results, as streams. Secrets are masked here, on their one way out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from siteproof.model.findings import Severity, fingerprint
+from siteproof.model.outcomes import BlockReason, State
+from siteproof.model.results import BlockedUrl, Cause, Evidence, FetchError, Issue, PageDetail, PageInfo
+from siteproof.model.secrets import mask_secrets
+from siteproof.model.urls import relative_to
+from siteproof.store.audit_file import AuditFile
+from siteproof.store.packing import unpack_ids
+
+UrlFilter = Callable[[str], bool]
+
+_EXAMPLES = 5
+_MAX_LINKED_FROM = 1000
+
+
+class StoredResults:
+    def __init__(self, file: AuditFile, origin: str) -> None:
+        self._file = file
+        self._origin = origin
+        self._url_of = lru_cache(maxsize=20_000)(self._read_url)
+
+    def causes(self) -> Iterator[Cause]:
+        """Ranked by severity, then reach, then the link equity of their pages."""
+        query = """SELECT id, rule_id, severity, title, fix, count FROM causes JOIN rule_runs USING (rule_id)
+            ORDER BY severity_rank, count DESC, equity DESC, id"""
+        for cause_id, rule_id, severity, title, fix, count in self._file.rows(query):
+            yield Cause(
+                id=cause_id,
+                rule_id=rule_id,
+                severity=Severity(severity),
+                title=mask_secrets(title),
+                fix=fix,
+                count=count,
+                examples=self._examples(cause_id),
+            )
+
+    def issues(self, rule_ids: Sequence[str], wanted: UrlFilter | None) -> Iterator[Issue]:
+        query = """SELECT severity, cause_id, target, key, detail, snippet, pages, lines FROM findings
+            WHERE rule_id = ? ORDER BY id"""
+        for rule_id in rule_ids:
+            for severity, cause_id, target, key, detail, snippet, pages, lines in self._file.rows(query, rule_id):
+                local_target = target and relative_to(self._origin, target)
+                target, detail, snippet = _masked(target), mask_secrets(detail), mask_secrets(snippet)
+                for page_id, line in zip(unpack_ids(pages).tolist(), unpack_ids(lines).tolist(), strict=True):
+                    url = self._url_of(page_id)
+                    if wanted is None or wanted(url):
+                        yield Issue(
+                            rule_id=rule_id,
+                            severity=Severity(severity),
+                            url=mask_secrets(url),
+                            target=target,
+                            detail=detail,
+                            evidence=Evidence(line or None, snippet),
+                            cause_id=cause_id,
+                            fingerprint=fingerprint(rule_id, relative_to(self._origin, url), local_target, key),
+                            accepted=False,
+                        )
+
+    def rules_with_findings(self, severity: Severity) -> list[str]:
+        """Those of this severity or worse, the worst first."""
+        query = (
+            "SELECT rule_id FROM causes WHERE severity_rank <= ? GROUP BY rule_id ORDER BY min(severity_rank), rule_id"
+        )
+        return [rule_id for (rule_id,) in self._file.rows(query, severity.rank)]
+
+    def pages(self, wanted: UrlFilter | None, rule_ids: Sequence[str] | None) -> Iterator[PageInfo]:
+        """In the order that they were found. With `rule_ids`, only those that have such a finding."""
+        flagged = None if rule_ids is None else self._pages_with_findings(rule_ids)
+        query = """SELECT id, url, state, status, redirects_to, blocked_by, depth, title, description, canonical,
+            word_count, indexable, in_sitemap, inlinks, equity, response_ms, content_type, size
+            FROM pages ORDER BY id"""
+        for url_id, url, state, status, redirects_to, blocked_by, depth, *rest in self._file.rows(query):
+            if (flagged is None or flagged[url_id]) and (wanted is None or wanted(url)):
+                title, description, canonical, words, indexable, in_sitemap, inlinks, equity, ms, media, size = rest
+                yield PageInfo(
+                    url=mask_secrets(url),
+                    state=State(state),
+                    status=status,
+                    redirects_to=_masked(redirects_to),
+                    blocked_by=BlockReason(blocked_by) if blocked_by else None,
+                    depth=depth,
+                    title=_masked(title),
+                    description=_masked(description),
+                    canonical=_masked(canonical),
+                    word_count=words,
+                    indexable=bool(indexable),
+                    in_sitemap=bool(in_sitemap),
+                    inlinks=inlinks,
+                    equity=equity,
+                    rendered=False,
+                    response_ms=ms,
+                    content_type=media,
+                    size=size,
+                )
+
+    def page_id(self, url: str) -> int | None:
+        return next((url_id for (url_id,) in self._file.rows("SELECT id FROM pages WHERE url = ?", url)), None)
+
+    def page_detail(self, page_id: int) -> PageDetail:
+        path = """WITH RECURSIVE path (id, reached_from, depth) AS (
+                SELECT url_id, reached_from, depth FROM graph WHERE url_id = ? AND depth IS NOT NULL
+                UNION SELECT url_id, graph.reached_from, graph.depth FROM graph JOIN path ON url_id = path.reached_from
+            ) SELECT id FROM path ORDER BY depth"""
+        sources = islice(self._linking_to(page_id), _MAX_LINKED_FROM)
+        return PageDetail(
+            url=self._shown(page_id),
+            linked_from=[self._shown(source) for source in sources],
+            click_path=[self._shown(url_id) for (url_id,) in self._file.rows(path, page_id)],
+        )
+
+    def errors(self) -> Iterator[FetchError]:
+        query = """SELECT url, state, attempts, detail FROM visits JOIN urls ON id = url_id
+            WHERE state != 'fetched' AND internal ORDER BY url_id"""
+        for url, state, attempts, detail in self._file.rows(query):
+            yield FetchError(url=mask_secrets(url), state=State(state), attempts=attempts, detail=detail or "")
+
+    def blocked(self) -> Iterator[BlockedUrl]:
+        query = """SELECT url, reason FROM blocked JOIN urls ON id = url_id
+            WHERE reason = 'off_origin' OR url_id NOT IN (SELECT url_id FROM visits) ORDER BY url_id"""
+        for url, reason in self._file.rows(query):
+            yield BlockedUrl(url=mask_secrets(url), reason=BlockReason(reason))
+
+    def _linking_to(self, page_id: int) -> Iterator[int]:
+        """Pages that link to it, or to a redirect that ends at it."""
+        query = """WITH RECURSIVE aliases (id) AS (
+                SELECT ? UNION SELECT url_id FROM visits JOIN aliases ON redirects_to = aliases.id
+            ) SELECT id FROM aliases JOIN urls USING (id) WHERE internal"""
+        aliases = [url_id for (url_id,) in self._file.rows(query, page_id)]
+        is_alias = np.zeros(self._url_count(), dtype=bool)
+        is_alias[aliases] = True
+        for source, targets in self._file.rows("SELECT url_id, targets FROM links WHERE url_id != ?", page_id):
+            if is_alias[unpack_ids(targets)].any():
+                yield source
+
+    def _pages_with_findings(self, rule_ids: Sequence[str]) -> bytes:
+        flagged = np.zeros(self._url_count(), dtype=bool)
+        for rule_id in rule_ids:
+            for (pages,) in self._file.rows("SELECT pages FROM findings WHERE rule_id = ?", rule_id):
+                flagged[unpack_ids(pages)] = True
+        return flagged.tobytes()
+
+    def _examples(self, cause_id: str) -> list[str]:
+        page_ids: dict[int, None] = {}
+        query = "SELECT substr(pages, 1, ?) FROM findings WHERE cause_id = ? ORDER BY id"
+        for (pages,) in self._file.rows(query, 4 * _EXAMPLES, cause_id):
+            page_ids.update(dict.fromkeys(unpack_ids(pages).tolist()))
+            if len(page_ids) >= _EXAMPLES:
+                break
+        return [self._shown(page_id) for page_id in islice(page_ids, _EXAMPLES)]
+
+    def _url_count(self) -> int:
+        return int(next(self._file.rows("SELECT coalesce(max(id), 0) + 1 FROM urls"))[0])
+
+    def _read_url(self, url_id: int) -> str:
+        return str(next(self._file.rows("SELECT url FROM urls WHERE id = ?", url_id))[0])
+
+    def _shown(self, url_id: int) -> str:
+        return mask_secrets(self._url_of(url_id))
+
+
+def _masked(text: str | None) -> str | None:
+    return text and mask_secrets(text)

@@ -1,0 +1,76 @@
+"""The audit file's format. docs/storage.md describes it for people who query it."""
+
+from siteproof.store.database import Format
+
+_VERSION_1 = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE urls (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, internal INTEGER NOT NULL);
+CREATE TABLE frontier (
+    position INTEGER PRIMARY KEY AUTOINCREMENT, url_id INTEGER NOT NULL UNIQUE,
+    depth INTEGER NOT NULL, is_file INTEGER NOT NULL
+);
+CREATE TABLE sitemap_urls (
+    position INTEGER PRIMARY KEY, url_id INTEGER NOT NULL UNIQUE,
+    document INTEGER NOT NULL, lastmod TEXT, alternates BLOB
+);
+CREATE TABLE blocked (url_id INTEGER PRIMARY KEY, reason TEXT NOT NULL, is_page INTEGER NOT NULL);
+CREATE TABLE visits (
+    url_id INTEGER PRIMARY KEY, state TEXT NOT NULL, status INTEGER, is_page INTEGER NOT NULL,
+    hop INTEGER NOT NULL, redirects_to INTEGER, attempts INTEGER NOT NULL, detail TEXT,
+    content_type TEXT, size INTEGER, response_ms INTEGER,
+    noindex INTEGER NOT NULL, indexable INTEGER NOT NULL, word_count INTEGER,
+    title TEXT, description TEXT, canonical TEXT, title_hash INTEGER, description_hash INTEGER
+);
+CREATE TABLE links (url_id INTEGER PRIMARY KEY, targets BLOB NOT NULL, assets BLOB NOT NULL);
+CREATE TABLE facts (url_id INTEGER PRIMARY KEY, facts BLOB NOT NULL, link_details BLOB, text BLOB);
+CREATE TABLE graph (
+    url_id INTEGER PRIMARY KEY, depth INTEGER, reached_from INTEGER, inlinks INTEGER NOT NULL, equity REAL
+);
+CREATE TABLE findings (
+    id INTEGER PRIMARY KEY, rule_id TEXT NOT NULL, severity TEXT NOT NULL, cause_id TEXT NOT NULL,
+    target TEXT, key TEXT NOT NULL, detail TEXT NOT NULL, snippet TEXT NOT NULL,
+    pages BLOB NOT NULL, lines BLOB NOT NULL
+);
+CREATE TABLE causes (
+    id TEXT PRIMARY KEY, rule_id TEXT NOT NULL, severity TEXT NOT NULL, severity_rank INTEGER NOT NULL,
+    title TEXT NOT NULL, count INTEGER NOT NULL, equity REAL NOT NULL
+);
+CREATE TABLE rule_runs (rule_id TEXT PRIMARY KEY, fix TEXT NOT NULL, judged BLOB NOT NULL);
+CREATE INDEX visits_by_title ON visits (title_hash) WHERE title_hash IS NOT NULL;
+CREATE INDEX visits_by_description ON visits (description_hash) WHERE description_hash IS NOT NULL;
+CREATE INDEX findings_by_rule ON findings (rule_id);
+CREATE INDEX findings_by_cause ON findings (cause_id);
+CREATE VIEW pages AS
+    SELECT
+        urls.id, urls.url,
+        coalesce(visits.state, iif(blocked.reason IS NULL, 'unvisited', 'blocked')) AS state,
+        visits.status, target.url AS redirects_to, iif(visits.state IS NULL, blocked.reason, NULL) AS blocked_by,
+        graph.depth, visits.title, visits.description, visits.canonical, visits.word_count,
+        coalesce(visits.indexable, 0) AS indexable, sitemap_urls.url_id IS NOT NULL AS in_sitemap,
+        coalesce(graph.inlinks, 0) AS inlinks, graph.equity,
+        visits.response_ms, visits.content_type, visits.size
+    FROM urls
+    LEFT JOIN visits ON visits.url_id = urls.id
+    LEFT JOIN urls AS target ON target.id = visits.redirects_to
+    LEFT JOIN blocked ON blocked.url_id = urls.id
+    LEFT JOIN sitemap_urls ON sitemap_urls.url_id = urls.id
+    LEFT JOIN frontier ON frontier.url_id = urls.id
+    LEFT JOIN graph ON graph.url_id = urls.id
+    WHERE urls.internal AND (
+        visits.is_page OR blocked.is_page OR sitemap_urls.url_id IS NOT NULL
+        OR (NOT frontier.is_file AND visits.url_id IS NULL)
+    );
+CREATE VIEW answers AS
+    SELECT urls.url, urls.internal, is_page, state, status, target.url AS redirects_to, attempts, detail,
+        content_type, size, response_ms
+    FROM visits JOIN urls ON urls.id = visits.url_id LEFT JOIN urls AS target ON target.id = visits.redirects_to;
+CREATE VIEW problems AS
+    SELECT rule_id, severity, target, detail, snippet, length(pages) / 4 AS pages FROM findings
+"""
+
+AUDIT_FORMAT = Format(
+    name="audit",
+    application_id=0x53504155,  # "SPAU"
+    steps=[_VERSION_1],
+    if_damaged="Restore it from a copy, or run the audit again.",
+)
