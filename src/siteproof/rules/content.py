@@ -7,7 +7,7 @@ from siteproof.model.facts import Located
 from siteproof.model.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.page import Page
 from siteproof.model.text import counted, display_width, shorten
-from siteproof.model.urls import same_page
+from siteproof.model.urls import is_web, same_page
 from siteproof.rules.base import Findings, cross_page_rule, page_rule
 from siteproof.rules.international import has_alternate
 from siteproof.rules.site import Site
@@ -177,6 +177,12 @@ def _competes_with(page: Page, url: str, site: Site) -> bool:
     other = site.page(url)
     if other is None or other.html.is_shell:  # Its scripts may set another title.
         return False
-    if page.canonical and other.canonical and same_page(page.url, url):  # /a and /a/, which a canonical may join.
-        return page.canonical.value != other.canonical.value
-    return not (has_alternate(page, url) and has_alternate(other, page.url))
+    return not _joined_by_canonical(page, other) and not (has_alternate(page, url) and has_alternate(other, page.url))
+
+
+def _joined_by_canonical(page: Page, other: Page) -> bool:
+    """As /a and /a/ may be, or two copies on a staging site that name one page of the live site."""
+    if not page.canonical or not other.canonical or page.canonical.value != other.canonical.value:
+        return False
+    is_copy = same_page(page.url, other.url) or page.html.content_hash == other.html.content_hash
+    return is_copy and is_web(page.canonical.value)
