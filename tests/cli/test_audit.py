@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ def test_the_summary_gives_score_causes_and_next_command(cli, site):
     (entry,) = cli("audits", "--json").data["audits"]
     assert (result.code, result.err) == (0, "")
     assert f"Score {entry['score']}/100  2 findings: 1 high, 1 medium" in result.out
-    assert result.out.index(f"broken-internal-link, 1 finding: {site.url('/b')}") < result.out.index("meta-description")
+    assert result.out.index("broken-internal-link, 1 finding, on /b") < result.out.index("meta-description")
     assert f"issues {entry['audit_id']}" in result.out.splitlines()[-1]
     assert "\x1b" not in result.out
 
@@ -25,9 +26,10 @@ def test_json_is_the_whole_audit(cli, site):
 
 
 def test_a_cut_short_audit_says_so_first_with_a_flag_that_reads_it_all(cli, site):
-    first = cli("audit", site.url(), "--max-pages", 2).out.splitlines()[0]
-    assert first.startswith("Partial audit: 2 of about 4 pages.")
-    flag = first.removesuffix(".").split()[-2:]
+    first, _, rest = cli("audit", site.url(), "--max-pages", 2).out.partition("\n")
+    assert first.startswith("Partial audit. Read 2 of about 4 pages")
+    assert "of about" not in rest
+    flag = re.search(r"--max-pages \d+", first)[0].split()
     assert cli("audit", site.url(), *flag, "--json").data["summary"]["status"] == "complete"
 
 

@@ -11,6 +11,7 @@ import pytest
         (["audit", "--max-page", "3"], "invalid_usage", "Did you mean --max-pages?"),
         (["audit", "--max_pages", "3"], "invalid_usage", "Did you mean --max-pages?"),
         (["audit", "--zzz"], "invalid_usage", "siteproof audit --help"),
+        (["--no-store", "demo"], "invalid_usage", "go after it"),
         (["audi"], "invalid_usage", "audit"),
         (["example.com"], "invalid_usage", "siteproof audit example.com"),
         (["audit", "--max-pages", "many"], "invalid_setting", "--max-pages must be a whole number"),
@@ -92,3 +93,11 @@ def test_a_bug_is_a_sentence_unless_debugging(cli, monkeypatch):
     monkeypatch.setenv("SITEPROOF_DEBUG", "1")
     with pytest.raises(ZeroDivisionError):
         cli("rules")
+
+
+def test_closed_streams_are_no_failure(cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", None)
+        patch.setattr("sys.stderr", None)
+        result = cli("rules")
+    assert (result.code, result.out, result.err) == (0, "", "")

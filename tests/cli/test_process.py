@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import pytest
 
+from siteproof.model.text import display_width
 from tests.support.pages import page
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -129,3 +130,14 @@ def test_the_next_command_works_as_printed(spawn, site):
     out = spawn("audit", site.url(), "--data-dir", "my audits").communicate(timeout=PATIENCE)[0].decode()
     command = out.splitlines()[-1].removeprefix("Next: ")
     assert "broken-internal-link" in subprocess.run(command, shell=True, capture_output=True, text=True).stdout
+
+
+@posix_only
+def test_the_page_table_fits_a_terminal(spawn, cli, serve, local, terminal):
+    reader, writer = terminal
+    cli("audit", serve({"/": page(title="日本語" * 30)}).url())
+    spawn("pages", stdout=writer, variables={"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"})
+    writer.close()
+    row = read_terminal(reader).decode().splitlines()[1]
+    assert (row.split()[4], row[-1]) == ("/", "…")
+    assert display_width(row) <= 80

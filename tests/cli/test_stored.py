@@ -10,7 +10,8 @@ def test_issues_show_their_evidence(cli, site, audit_id):
     out = cli("issues").out
     assert f"high      broken-internal-link  {site.url('/b')}\n" in out
     assert '<a href="/gone">' in out
-    assert out.endswith(f"2 findings in audit {audit_id} of {site.url()}\n")
+    by_rule = out.partition(f"2 findings in audit {audit_id} of {site.url()}\n")[2]
+    assert by_rule.split() == ["high", "1", "broken-internal-link", "medium", "1", "meta-description-missing"]
 
 
 @pytest.mark.parametrize(

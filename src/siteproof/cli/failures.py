@@ -64,6 +64,8 @@ def _usage_error(exception: typer.TyperException) -> InputError:
         # Without the dashes, which would make every flag look near.
         names = [name.removeprefix("--") for name in known if name.startswith("--")]
         nearest = did_you_mean(flag.lstrip("-").lower(), names, "").replace("mean ", "mean --")
+        if context.parent is None:
+            next_action = "A command's flags go after it, as in `siteproof demo --json`."
         return InputError("invalid_usage", f"`{context.command_path}` has no flag {flag}.", nearest or next_action)
     message = mask_secrets(exception.format_message())
     if address := re.match(r"No such command '([\w-]+[.:][^']+)'", message):

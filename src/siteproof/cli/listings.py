@@ -1,5 +1,6 @@
 """Lists for people. Each row is printed as it comes, so columns have fixed widths and free text goes last."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -8,32 +9,43 @@ from siteproof.cli.invocation import command_line
 from siteproof.cli.screen import Screen, Span, severity_label
 from siteproof.model.outcomes import State
 from siteproof.model.results import AuditEntry, Issue, PageDetail, PageInfo, Summary
-from siteproof.model.text import counted, shorten
+from siteproof.model.text import counted
+from siteproof.model.urls import origin_of, relative_to
 
 _INDENT = " " * 10
 _MOST_INLINKS = 1000
+_STATUS_WIDTH = max(map(len, State))
 
 
 def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) -> None:
-    screen, count = Screen(), 0
+    screen = Screen()
+    counts: Counter[tuple[str, str]] = Counter()
     for issue in issues:
-        count += 1
+        counts[issue.severity, issue.rule_id] += 1
         screen.line(severity_label(issue.severity), (issue.rule_id, "bold"), f"  {issue.url}")
         screen.paragraph(issue.detail, _INDENT)
         if issue.evidence.snippet:
             place = f"line {issue.evidence.line}: " if issue.evidence.line else ""
             screen.paragraph(place + issue.evidence.snippet, _INDENT, "dim")
-    _show_total(screen, count, "finding", summary, filtered)
+    _show_total(screen, counts.total(), "finding", summary, filtered)
+    if len(counts) > 1:  # A long list scrolls away, so its end says what was in it.
+        for (severity, rule_id), count in counts.items():
+            screen.line(severity_label(severity), f"{count:>7,}  {rule_id}")
 
 
 def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool) -> None:
     screen, count = Screen(), 0
+    origin = origin_of(summary.start_url)
     for page in pages:
         if not count:
-            screen.line((f"{'STATUS':<12} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}  URL AND TITLE", "bold"))
+            screen.line(
+                (f"{'STATUS':<{_STATUS_WIDTH}} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}  URL AND TITLE", "bold")
+            )
         count += 1
         figures = f" {_figure(page.depth):>5} {_figure(page.inlinks):>7} {_figure(page.word_count):>6}"
-        screen.line(_status(page), f"{figures}  {page.url}  ", (_remark(page), "dim"))
+        # A terminal is short of room, and a script wants whole URLs.
+        row = f"{figures}  {relative_to(origin, page.url) if screen.size else page.url}  "
+        screen.line(_status(page), row, (screen.clipped(_remark(page, origin), _STATUS_WIDTH + len(row)), "dim"))
     _show_total(screen, count, "URL", summary, filtered)
 
 
@@ -76,15 +88,15 @@ def _show_total(screen: Screen, count: int, noun: str, summary: Summary, filtere
 
 def _status(page: PageInfo) -> Span:
     if page.state is not State.FETCHED or page.status is None:
-        return f"{page.state:<12}", "dim" if page.state in (State.BLOCKED, State.UNVISITED) else "red"
-    text = f"{page.status:<12}"
+        return f"{page.state:<{_STATUS_WIDTH}}", "dim" if page.state in (State.BLOCKED, State.UNVISITED) else "red"
+    text = f"{page.status:<{_STATUS_WIDTH}}"
     return text if page.status < 300 else (text, "yellow" if page.status < 400 else "red")
 
 
-def _remark(page: PageInfo) -> str:
+def _remark(page: PageInfo, origin: str) -> str:
     if page.redirects_to:
-        return f"-> {page.redirects_to}"
-    return f"({page.blocked_by})" if page.blocked_by else shorten(page.title or "", 80)
+        return f"-> {relative_to(origin, page.redirects_to)}"
+    return f"({page.blocked_by})" if page.blocked_by else page.title or ""
 
 
 def _figure(number: int | None) -> str:

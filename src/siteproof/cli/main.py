@@ -9,13 +9,13 @@ import typer
 
 from siteproof.cli import failures
 from siteproof.cli.app import build_command
-from siteproof.cli.screen import tolerate_any_encoding
+from siteproof.cli.screen import prepare_streams
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # NumPy would start a thread for each core, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    tolerate_any_encoding()
+    prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     exit_code = 0
     try:

@@ -6,12 +6,13 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, TextIO
 
 import typer
 
 from siteproof.model.findings import Severity
-from siteproof.model.text import printable
+from siteproof.model.text import display_width, printable
 
 Style = Literal["bold", "dim", "red", "magenta", "yellow", "green", "cyan"]
 Span = str | tuple[str, Style]
@@ -54,6 +55,16 @@ class Screen:
         for warning in warnings:
             self.labelled("Warning:", warning, "yellow")
 
+    def clipped(self, text: str, used: int) -> str:
+        """As much of the text as fits on a terminal's line after `used` columns."""
+        room = self.size.columns - used if self.size else display_width(text)
+        if display_width(text) <= room:
+            return text
+        text = text[: max(room, 0)]
+        while text and display_width(text) >= room:
+            text = text[:-1]
+        return text and f"{text}…"
+
     def _wrap(self, text: str, indent: int) -> list[str]:
         if self.size is None:
             return [text]
@@ -74,8 +85,11 @@ def terminal_size(stream: TextIO) -> os.terminal_size | None:
     return os.terminal_size((size.columns or 80, size.lines or 24))
 
 
-def tolerate_any_encoding() -> None:
-    """A character that the console cannot show becomes a plainer one, or "?"."""
+def prepare_streams() -> None:
+    """A closed stream discards its text. A character that the console cannot show becomes a plainer one, or "?"."""
+    if not (sys.stdout and sys.stderr):
+        nowhere = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115 (it lasts as long as the process)
+        sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
     codecs.register_error("siteproof-plain", _plainer)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

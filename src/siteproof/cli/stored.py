@@ -113,5 +113,5 @@ def _warnings(audit: "Audit", others: Sequence[str]) -> list[str]:
     """A short list from a partial audit must not pass for a clean site."""
     from siteproof.cli.summary import cut_short_notice
 
-    notice = cut_short_notice(audit.summary)
-    return [*others, f"This audit is partial: {notice}"] if notice else list(others)
+    notice = cut_short_notice(audit)
+    return [*others, f"This audit is partial. {notice}"] if notice else list(others)

@@ -1,6 +1,5 @@
 """The one screen that ends an audit."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,23 +10,19 @@ from siteproof.cli.screen import SEVERITY_STYLES, Screen, Span, Style, severity_
 from siteproof.model.findings import Outcome
 from siteproof.model.results import Cause, Summary
 from siteproof.model.text import counted, shorten
+from siteproof.model.urls import origin_of, relative_to
 from siteproof.report.json import Reportable
 
 _INDENT = " " * 10
 _MOST_NOTES = 4
-_STOPS = {
-    "request_budget": "The request budget ran out. To read more, raise --request-budget.",
-    "time_limit": "Time ran out. To read more, raise --max-time.",
-    "throttled": "The site kept asking us to slow down. Try later, with a slower --pace.",
-    "interrupted": "The audit was interrupted.",
-}
 
 
 def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence[str] | None) -> None:
     """`stored_as` holds the arguments that find the audit again, or is None if it was not stored."""
     screen, summary = Screen(), audit.summary
-    if notice := cut_short_notice(summary):
-        screen.labelled("Partial audit:", notice, "yellow")
+    if notice := cut_short_notice(audit):
+        screen.labelled("Partial audit.", notice, "yellow")
+        warnings = [warning for warning in warnings if warning != notice]
     figures = f"{counted(summary.pages, 'page')}, {counted(summary.requests.total, 'request')}"
     screen.line((summary.start_url, "bold"), f"  {figures}, {duration(summary.duration_s)}")
     screen.line(*_score(summary))
@@ -48,19 +43,9 @@ def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence
         screen.line(("Next: ", "bold"), command_line(listing, *stored_as))
 
 
-def cut_short_notice(summary: Summary) -> str | None:
-    if summary.status == "complete":
-        return None
-    known = summary.pages + summary.discovered_not_crawled
-    read = f"{counted(summary.pages, 'page')} read."
-    if known > summary.pages:
-        rounded = round(known, 2 - len(str(known))) if known >= 1000 else known
-        read = f"{summary.pages:,} of about {rounded if rounded > summary.pages else known:,} pages."
-    if summary.stop_reason == "page_limit":
-        # The pages that were not read will link to more, so leave room for them.
-        step = 10 ** (len(str(2 * known)) - 1)
-        return f"{read} To read them all, pass --max-pages {math.ceil(2 * known / step) * step}."
-    return f"{read} {_STOPS.get(summary.stop_reason or '', '')}".strip()
+def cut_short_notice(audit: Reportable) -> str | None:
+    """How much was read, and how to read it all. An audit that stopped early has that as its first limitation."""
+    return audit.limitations[0] if audit.summary.stop_reason else None
 
 
 def _score(summary: Summary) -> Iterator[Span]:
@@ -85,14 +70,17 @@ def _show_causes(screen: Screen, audit: Reportable) -> None:
     screen.line()
     screen.line(("Fix first", "bold"), f" ({len(top)} of {len(top) + others:,} causes)" if others else "")
     for cause in top:
-        _show_cause(screen, cause)
+        _show_cause(screen, cause, origin_of(audit.summary.start_url))
 
 
-def _show_cause(screen: Screen, cause: Cause) -> None:
+def _show_cause(screen: Screen, cause: Cause, origin: str) -> None:
     screen.paragraph(shorten(cause.title, 200), severity_label(cause.severity), "bold")
     screen.paragraph(cause.fix, _INDENT)
-    example = f"{', e.g.' if cause.count > 1 else ':'} {cause.examples[0]}" if cause.examples else ""
-    screen.paragraph(f"{cause.rule_id}, {counted(cause.count, 'finding')}{example}", _INDENT, "dim")
+    reach = f"{cause.rule_id}, {counted(cause.count, 'finding')}"
+    if cause.examples:
+        path = relative_to(origin, cause.examples[0])
+        reach += f", {'e.g. on' if cause.count > 1 else 'on'} {'the home page' if path == '/' else path}"
+    screen.paragraph(reach, _INDENT, "dim")
 
 
 def _gaps(audit: Reportable) -> Iterator[str]:
@@ -103,7 +91,7 @@ def _gaps(audit: Reportable) -> Iterator[str]:
             yield f"{rule_id} failed to run, which is a bug in siteproof: {result.reason}"
         elif result.not_checked or result.outcome is Outcome.NOT_CHECKED:
             by_reason[result.reason].append(rule_id)
-    yield from audit.limitations
+    yield from (limitation for limitation in audit.limitations if limitation != cut_short_notice(audit))
     for reason, rule_ids in by_reason.items():
         names = ", ".join(rule_ids) if len(rule_ids) <= 2 else counted(len(rule_ids), "rule")
         yield f"{names}: {reason}" if reason else names
