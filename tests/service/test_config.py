@@ -150,3 +150,10 @@ def test_only_a_near_miss_variable_is_a_warning(monkeypatch):
     (warning,) = load_options().warnings
     assert warning.endswith("Did you mean SITEPROOF_MAX_PAGES?")
     assert refused(settings={"max_pages": 0}).warnings == [warning]
+
+
+def test_the_configured_name_is_not_given_to_another_site(serve, audit, tmp_path):
+    configured, other = serve({"/": "<p>One"}), serve({"/": "<p>Two"})
+    (tmp_path / "siteproof.toml").write_text(f'url = "{configured.origin}"\nsite = "shop"')
+    assert [audit(configured).summary.site, audit(other).summary.site] == ["shop", other.url()]
+    assert audit(other, site="shop").summary.site == "shop"

@@ -31,6 +31,7 @@ class Options:
     site: str | None
     data_dir: Path
     warnings: list[str]
+    site_is_argument: bool = False  # Otherwise the name belongs to `url`, and to no other target.
 
 
 def load_options(
@@ -54,6 +55,7 @@ def load_options(
             site=_site(given.get("site")),
             data_dir=_data_dir(given.get("data_dir")),
             warnings=warnings,
+            site_is_argument=site is not None,
         )
     except InputError as error:
         error.warnings = warnings

@@ -15,6 +15,14 @@ def default_site_name(start_url: str) -> str:
     return origin_of(start_url) + path_of(start_url)
 
 
+def site_name(options: Options, start_url: str) -> str:
+    """The name to store an audit under. Another site, audited from the config's folder, does not take its name."""
+    is_configured_site = options.url is None or origin_of(parse_target(options.url)) == origin_of(start_url)
+    if options.site and (options.site_is_argument or is_configured_site):
+        return options.site
+    return default_site_name(start_url)
+
+
 def stored_audits(options: Options, site: str | None) -> list[AuditEntry]:
     """The newest first. A site that has no name of its own may be given as any spelling of its URL."""
     catalogue = Catalogue(options.data_dir)

@@ -28,7 +28,7 @@ from siteproof.model.version import VERSION
 from siteproof.rules.registry import all_rules
 from siteproof.service.audit import Audit
 from siteproof.service.config import Options
-from siteproof.service.history import default_site_name
+from siteproof.service.history import site_name
 from siteproof.store.audit_file import AuditFile, remove_audit_file
 from siteproof.store.catalogue import Catalogue
 from siteproof.store.database import folder_errors
@@ -115,7 +115,7 @@ def _new_record(options: Options, target: str | None) -> CrawlRecord:
     start_url = parse_target(typed)
     return CrawlRecord(
         audit_id=secrets.token_hex(6),
-        site=options.site or default_site_name(start_url),
+        site=site_name(options, start_url),
         started_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         product_version=VERSION,
         facts_version=FACTS_VERSION,
