@@ -41,7 +41,9 @@ def sitemap_coverage(
                 "and unlinked, not_ok, noindex, blocked and unvisited may lack URLs."
             )
         if record.stop_reason or record.discovered_not_crawled:
-            limitations.append("The crawl did not read every page, so unlinked and missing_from_sitemap are uncertain.")
+            limitations.append(
+                "The crawl did not read every page, so unlinked, missing_from_sitemap and noindex are uncertain."
+            )
         if counts["unvisited"]:
             limitations.append(
                 f"No status was seen for {counted(counts['unvisited'], 'sitemap URL')}, "

@@ -99,6 +99,8 @@ class RuleRunner:
                 said = list(rule.check(self._site))
             else:
                 said = list(rule.check(page) if rule.reach is Reach.PAGE else rule.check(page, self._site))
+            if not all(map(_is_well_formed, said)):
+                raise TypeError("A rule yields only Finding and NotChecked.")
         except StoreError:
             raise
         except Exception as error:  # A rule that crashes is our fault, and must not spoil the others.
@@ -127,6 +129,14 @@ class RuleRunner:
             tally.findings += len(findings)
         elif gap:
             tally.unchecked[gap.reason] += 1
+
+
+def _is_well_formed(said: object) -> bool:
+    """Asked while the rule can still take the blame, rather than when its findings are written."""
+    if not isinstance(said, Finding):
+        return isinstance(said, NotChecked)
+    texts = (said.detail, said.at.snippet, said.key, said.target or "", said.cause or "")
+    return all(isinstance(text, str) for text in texts) and isinstance(said.at.line or 0, int)
 
 
 def _crashed(tally: Tally, error: Exception) -> None:

@@ -8,10 +8,11 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
+from siteproof.model.errors import StoreError
 from siteproof.model.record import CrawlRecord, Verdicts
 from siteproof.model.settings import Settings
 from siteproof.store.database import connect, damaged, migrate, store_errors, version_of
-from siteproof.store.packing import Packer
+from siteproof.store.packing import Packer, without_passwords
 from siteproof.store.schema import AUDIT_FORMAT
 
 T = TypeVar("T")
@@ -32,11 +33,15 @@ class AuditFile:
         """A new file with a transaction open. `commit` ends one and begins the next."""
         with store_errors(path, AUDIT_FORMAT):
             connection = connect(path)
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-            migrate(connection, AUDIT_FORMAT, path)
-            connection.execute("BEGIN")
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.execute("PRAGMA synchronous = NORMAL")
+                connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                migrate(connection, AUDIT_FORMAT, path)
+                connection.execute("BEGIN")
+            except BaseException:
+                connection.close()
+                raise
         return cls(path, connection)
 
     @classmethod
@@ -59,6 +64,9 @@ class AuditFile:
         """Turns the file's failures into StoreError."""
         return store_errors(self.path, AUDIT_FORMAT)
 
+    def damaged(self) -> StoreError:
+        return damaged(self.path, AUDIT_FORMAT)
+
     def rows(self, query: str, *arguments: object) -> Iterator[Any]:
         with self.errors():
             # Not `yield from`, which would close the cursor of an abandoned query after its connection.
@@ -76,16 +84,18 @@ class AuditFile:
             self.sql.execute("PRAGMA journal_mode = DELETE")
         except sqlite3.OperationalError as error:
             if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                raise  # With a reader attached, SQLite folds the log when that reader leaves.
+                raise
+            # A reader keeps the log from being removed, but not from being copied into the file.
+            self.sql.execute("PRAGMA wal_checkpoint(FULL)")
 
     def close(self) -> None:
         self.sql.close()
 
     def save_settings(self, settings: Settings) -> None:
-        self._put("settings", settings.model_dump(mode="json"))
+        self._put("settings", without_passwords(settings.model_dump(mode="json")))
 
     def save_record(self, record: CrawlRecord) -> None:
-        self._put("crawl", record)
+        self._put("crawl", msgspec.structs.replace(record, robots_txt=without_passwords(record.robots_txt)))
 
     def save_verdicts(self, verdicts: Verdicts) -> None:
         self._put("verdicts", verdicts)

@@ -8,6 +8,7 @@ from pathlib import Path
 from siteproof.model.record import CrawlRecord
 from siteproof.model.results import AuditEntry, Summary
 from siteproof.model.secrets import mask_secrets
+from siteproof.model.text import storable
 from siteproof.store.database import Format, connect, folder_errors, migrate, store_errors, version_of
 
 _VERSION_1 = """
@@ -73,7 +74,7 @@ class Catalogue:
                 """SELECT audits.id, name, start_url, started_at, status, pages, score
                 FROM audits JOIN sites ON sites.id = site_id
                 WHERE :site IS NULL OR name = :site ORDER BY number DESC""",
-                {"site": site},
+                {"site": site and storable(site)},
             )
             return [
                 AuditEntry(

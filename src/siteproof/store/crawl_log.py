@@ -7,7 +7,7 @@ from siteproof.model.facts import Alternate, Link
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.page import Page
 from siteproof.store.audit_file import AuditFile
-from siteproof.store.packing import pack_ids, text_hash
+from siteproof.store.packing import pack_ids, text_hash, without_passwords
 
 _BATCH = 512
 
@@ -66,8 +66,8 @@ class CrawlLog:
         """Replaces an earlier visit to the URL, such as its status check."""
         visit = page.visit
         assert visit is not None
-        title = page.title.value if page.is_html and page.title else None
-        description = page.description.value if page.is_html and page.description else None
+        title = without_passwords(page.title.value) if page.is_html and page.title else None
+        description = without_passwords(page.description.value) if page.is_html and page.description else None
         self._sql.execute(
             "INSERT OR REPLACE INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (

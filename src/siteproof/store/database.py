@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +32,19 @@ class Format:
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
     """A connection on which nothing is a transaction until it says BEGIN."""
     uri = f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+    if read_only and _has_left_its_log(path):
+        uri += "&immutable=1"  # Or SQLite would make a new log beside it, and fail in a read-only folder.
     return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _has_left_its_log(path: Path) -> bool:
+    """Whether the file is marked as having a write-ahead log, and has none. A writer always has one."""
+    header = b""
+    # Asked first, since closing any handle to a file drops this process's locks on it.
+    if not Path(f"{path.resolve()}-wal").exists():
+        with suppress(OSError), path.open("rb") as file:
+            header = file.read(20)
+    return header[18:] == b"\x02\x02"
 
 
 def version_of(connection: sqlite3.Connection, kind: Format, path: Path) -> int:

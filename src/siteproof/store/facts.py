@@ -1,5 +1,6 @@
 """Reads back what the crawl saw, for analysis."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -93,7 +94,7 @@ class StoredFacts:
     def sharers(self, field: Literal["title", "description"], value: str, most: int) -> tuple[int, list[str]]:
         """How many indexable pages have this title or description, and the first of them."""
         query = f"SELECT url FROM visits JOIN urls ON id = url_id WHERE {field}_hash = ? ORDER BY url_id LIMIT ?"
-        urls = [url for (url,) in self._file.sql.execute(query, (text_hash(value), most))]
+        urls = [url for (url,) in self._file.rows(query, text_hash(value), most)]
         if len(urls) < most:
             return len(urls), urls
         return self._one(f"SELECT count(*) FROM visits WHERE {field}_hash = ?", text_hash(value))[0], urls
@@ -112,7 +113,12 @@ class StoredFacts:
         return (url_id for (url_id,) in self._file.rows(query))
 
     def _one(self, query: str, argument: int) -> Any:
-        return self._file.sql.execute(query, (argument,)).fetchone()
+        # Rules ask these questions, and a failing disk must not pass for a crashed rule.
+        try:
+            return self._file.sql.execute(query, (argument,)).fetchone()
+        except sqlite3.Error:
+            with self._file.errors():  # Entered only here, since this runs several times for each page.
+                raise
 
     def _page_of(self, row: Any) -> Page:
         url_id, url, reason, listed, alternates, facts, state, status, is_page, hop, target, *rest = row

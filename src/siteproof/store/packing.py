@@ -1,5 +1,6 @@
 """How records and lists of URL ids become blobs."""
 
+import re
 import struct
 from collections.abc import Collection
 from functools import cache
@@ -11,10 +12,15 @@ import xxhash
 import zstandard
 from numpy.typing import NDArray
 
+from siteproof.model.secrets import mask_passwords
+
 T = TypeVar("T")
 Ids = NDArray[np.uint32]
 
 _ID = np.dtype("<u4")
+# It starts with a literal, so it is quick enough to try on everything that is stored.
+_SIGNED_URL = re.compile(r"://[^/\s:]{0,200}:[^/\s]{1,500}@")
+_SIGNED_URL_BYTES = re.compile(_SIGNED_URL.pattern.encode())
 
 
 def pack_ids(ids: Collection[int]) -> bytes:
@@ -28,6 +34,17 @@ def unpack_ids(blob: bytes) -> Ids:
 def text_hash(text: str) -> int:
     """Fits SQLite's signed integers."""
     return xxhash.xxh3_64_intdigest(text.encode()) >> 1
+
+
+def without_passwords(value: Any) -> Any:
+    """Plain data with the password of each URL masked, for a page may spell one out in its text."""
+    if isinstance(value, str):
+        return mask_passwords(value) if _SIGNED_URL.search(value) else value
+    if isinstance(value, list):
+        return [without_passwords(one) for one in value]
+    if isinstance(value, dict):
+        return {key: without_passwords(one) for key, one in value.items()}
+    return value
 
 
 @cache
@@ -44,7 +61,10 @@ class Packer:
         self._decompressor = zstandard.ZstdDecompressor()
 
     def pack(self, value: object) -> bytes:
-        return self._compressor.compress(self._encoder.encode(value))
+        encoded = self._encoder.encode(value)
+        if _SIGNED_URL_BYTES.search(encoded):
+            encoded = self._encoder.encode(without_passwords(msgspec.msgpack.decode(encoded)))
+        return self._compressor.compress(encoded)
 
     def unpack(self, blob: bytes, kind: type[T]) -> T:
         hashable_kind: Any = kind

@@ -47,6 +47,7 @@ class StoredResults:
         for rule_id in rule_ids:
             for severity, cause_id, target, key, detail, snippet, pages, lines in self._file.rows(query, rule_id):
                 local_target = target and relative_to(self._origin, target)
+                key = key.replace(self._origin + "/", "/")
                 target, detail, snippet = _masked(target), mask_secrets(detail), mask_secrets(snippet)
                 for page_id, line in zip(unpack_ids(pages).tolist(), unpack_ids(lines).tolist(), strict=True):
                     url = self._url_of(page_id)
@@ -119,7 +120,9 @@ class StoredResults:
         query = """SELECT url, state, attempts, detail FROM visits JOIN urls ON id = url_id
             WHERE state != 'fetched' AND internal ORDER BY url_id"""
         for url, state, attempts, detail in self._file.rows(query):
-            yield FetchError(url=mask_secrets(url), state=State(state), attempts=attempts, detail=detail or "")
+            yield FetchError(
+                url=mask_secrets(url), state=State(state), attempts=attempts, detail=mask_secrets(detail or "")
+            )
 
     def blocked(self) -> Iterator[BlockedUrl]:
         query = """SELECT url, reason FROM blocked JOIN urls ON id = url_id
@@ -159,7 +162,9 @@ class StoredResults:
         return int(next(self._file.rows("SELECT coalesce(max(id), 0) + 1 FROM urls"))[0])
 
     def _read_url(self, url_id: int) -> str:
-        return str(next(self._file.rows("SELECT url FROM urls WHERE id = ?", url_id))[0])
+        for (url,) in self._file.rows("SELECT url FROM urls WHERE id = ?", url_id):
+            return str(url)
+        raise self._file.damaged()
 
     def _shown(self, url_id: int) -> str:
         return mask_secrets(self._url_of(url_id))
