@@ -81,8 +81,12 @@ def css_references(css: str) -> Iterator[tuple[str, AssetKind]]:
             yield reference, AssetKind.FONT if _FONT_FILE.search(reference) else AssetKind.IMAGE
 
 
+def relations_of(link: Element) -> list[str]:
+    return (link.attr("rel") or "")[:200].lower().split()
+
+
 def _link_kind(link: Element) -> AssetKind | None:
-    for relation in (link.attr("rel") or "").lower().split():
+    for relation in relations_of(link):
         if relation == "preload":
             return _PRELOADS.get((link.attr("as") or "").lower())
         if relation in _LINK_RELATIONS:

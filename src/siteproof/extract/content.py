@@ -28,6 +28,7 @@ _MEDIA = (
 )
 _APP_ROOTS = "#root,#app,#__next,#__nuxt,#___gatsby,#q-app,#svelte,[ng-app],[data-reactroot],app-root,[data-page]"
 _SHELL_WORDS = 30
+_PIECE = 64 * 1024
 
 
 def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_text: int) -> str:
@@ -39,7 +40,7 @@ def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_
         html.word_count = count_words(_text_of(body))
         text = _text_of(main := body.remove(_LAYOUT))
     root = origin + "/"
-    html.content_hash = xxhash.xxh3_64_intdigest(text.encode().translate(None, b" \t\r\n\f"))
+    html.content_hash = _hash_of(text)
     html.main_internal_links = sum(url.startswith(root) for url in links.urls_within(main))
     html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
     return collapse(text, max_text)
@@ -51,6 +52,14 @@ def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts
         return False
     root = body.select_one(_APP_ROOTS)
     return word_count == 0 or asks_for_scripts or (root is not None and count_words(_text_of(root)) <= 3)
+
+
+def _hash_of(text: str) -> int:
+    """White space does not count. A piece at a time, so that a huge page is not copied whole."""
+    digest = xxhash.xxh3_64()
+    for start in range(0, len(text), _PIECE):
+        digest.update(text[start : start + _PIECE].encode().translate(None, b" \t\r\n\f"))
+    return digest.intdigest()
 
 
 def _text_around(element: Element, body: Element) -> str:

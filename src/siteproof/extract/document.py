@@ -1,12 +1,13 @@
 """Parses HTML within a bounded amount of memory."""
 
 import re
+from itertools import islice
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from siteproof.model.secrets import mask_passwords
-from siteproof.model.text import collapse, shorten
+from siteproof.model.text import collapse, shorten, unicode_encoding
 
 SNIPPET_LENGTH = 240
 
@@ -17,10 +18,16 @@ _ELEMENTS_PER_TAG = 17
 _MAX_TAGS = 300_000
 _SMALLEST_STEP = 20_000
 _TAG_OPEN = re.compile(b"<")
+# The parser nests no deeper than 512 levels, and from there each tag takes it a hundred times as long.
+_NEAR_THE_DEPTH_LIMIT = "/*" * 500
+# It also keeps a record of each NUL, as a parse error.
+_MAX_NULS = 1_000_000
 
 
 def parse_html(body: bytes, charset: str | None) -> tuple[Document, bool]:
     """The document, and whether it had to be cut short to fit in memory."""
+    if len(body) > _MAX_NULS and body.count(b"\0") > _MAX_NULS and not unicode_encoding(body):
+        return parse_html(body[:_MAX_NULS], charset)[0], True
     safe_tags = _MAX_ELEMENTS // _ELEMENTS_PER_TAG
     if len(body) <= safe_tags * 3 or body.count(b"<") <= safe_tags:
         return _parse(body, charset), False
@@ -29,8 +36,7 @@ def parse_html(body: bytes, charset: str | None) -> tuple[Document, bool]:
     tag_starts = _TAG_OPEN.finditer(body)
     tags, step = 0, safe_tags
     while True:
-        for _ in range(step):
-            last = next(tag_starts, None)
+        last = next(islice(tag_starts, step - 1, None), None)
         if last is None:
             return _parse(body, charset), False
         tags += step
@@ -38,7 +44,7 @@ def parse_html(body: bytes, charset: str | None) -> tuple[Document, bool]:
         elements = document.xpath("count(//*)")
         assert isinstance(elements, float)
         step = min((_MAX_ELEMENTS - int(elements)) // _ELEMENTS_PER_TAG, _MAX_TAGS - tags)
-        if step < _SMALLEST_STEP:
+        if step < _SMALLEST_STEP or document.xpath_one(_NEAR_THE_DEPTH_LIMIT) is not None:
             return document, True
         del document
 
@@ -55,8 +61,13 @@ def _parse(body: bytes, charset: str | None) -> Document:
 
 def start_tag(element: Element) -> str:
     """The element's start tag, short enough to show as evidence."""
-    attributes = "".join(f' {name}="{collapse(element.attr(name) or "", 400)}"' for name in list(element.attrs)[:12])
-    return snippet_of(f"<{element.tag}{attributes}>")
+    attributes = [f' {name}="{collapse(element.attr(name) or "", 1000)}"' for name in islice(element.attrs, 12)]
+    return snippet_of(f"<{element.tag}{''.join(attributes)}>")
+
+
+def own_text(element: Element) -> str:
+    """The source of a script or style. In SVG these can nest, and each must not be read many times."""
+    return "".join([child.data for child in element if isinstance(child, Text)])
 
 
 def snippet_of(markup: str) -> str:

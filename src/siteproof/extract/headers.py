@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from siteproof.extract.document import snippet_of
 from siteproof.model.facts import Alternate, Facts, Headers, Located, RobotsTag, header_values
 from siteproof.model.secrets import MASK, mask_passwords
-from siteproof.model.urls import resolve
+from siteproof.model.urls import is_web, resolve
 
 _MAX_KEPT_VALUE = 16 * 1024
+_MAX_ENTRIES = 1000
+_MAX_DIRECTIVES = 50
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 _COOKIE_VALUE = re.compile(r"=[^;]*")
 _LINK = re.compile(r"""<([^<>]*)>((?:[^,"<]|"[^"]*")*+)""")
@@ -19,11 +22,11 @@ _AGENT_PREFIX = re.compile(r"\s*([a-z*][a-z0-9_-]*)\s*:(.*)")
 
 def header_facts(url: str, headers: Headers) -> Facts:
     facts = Facts(headers=[(name, _kept_value(name, value)) for name, value in headers])
-    for name, value in headers:
-        if name == "x-robots-tag":
-            facts.robots.extend(_robots_tags(value))
-        elif name == "link":
-            _read_links(url, value, facts)
+    tags = chain.from_iterable(map(_robots_tags, header_values(headers, "x-robots-tag")))
+    facts.robots.extend(islice(tags, _MAX_ENTRIES))
+    links = chain.from_iterable(map(_LINK.finditer, header_values(headers, "link")))
+    for link in islice(links, _MAX_ENTRIES):
+        _read_link(url, link, facts)
     return facts
 
 
@@ -37,7 +40,7 @@ def declared_charset(headers: Headers) -> str | None:
 def robots_directives(content: str) -> tuple[str, ...]:
     """`noindex, max-image-preview: none` has two directives, and `none` is not one of them."""
     joined = ":".join(part.strip() for part in content[:1000].lower().split(":"))
-    return tuple(joined.replace(",", " ").replace(";", " ").split())
+    return tuple(joined.replace(",", " ").replace(";", " ").split()[:_MAX_DIRECTIVES])
 
 
 def _kept_value(name: str, value: str) -> str:
@@ -50,22 +53,23 @@ def _robots_tags(value: str) -> Iterator[RobotsTag]:
     """A robot's name holds for the rest of its header line, or until the next name."""
     agent = "robots"
     by_agent: dict[str, list[str]] = {}
-    for part in value.lower().split(","):
+    for part in value.lower().split(",")[:_MAX_ENTRIES]:
         if (named := _AGENT_PREFIX.fullmatch(part)) and named[1] not in _DIRECTIVES_WITH_VALUES:
             agent, part = "robots" if named[1] == "*" else named[1], named[2]
         by_agent.setdefault(agent, []).extend(robots_directives(part))
+    snippet = snippet_of(f"X-Robots-Tag: {value}")
     for agent, directives in by_agent.items():
-        yield RobotsTag(agent, tuple(directives), None, snippet_of(f"X-Robots-Tag: {value}"))
+        yield RobotsTag(agent, tuple(directives[:_MAX_DIRECTIVES]), None, snippet)
 
 
-def _read_links(url: str, value: str, facts: Facts) -> None:
-    for link in _LINK.finditer(value):
-        parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(link[2])}
-        relations = parameters.get("rel", "").lower().split()
-        if (target := resolve(url, link[1])) is None:
-            continue
-        snippet = snippet_of(f"Link: {link[0].strip()}")
-        if "canonical" in relations:
-            facts.canonicals.append(Located(target, None, snippet))
-        elif "alternate" in relations and (language := parameters.get("hreflang", "").strip()):
-            facts.alternates.append(Alternate(language, target, None, snippet))
+def _read_link(url: str, link: re.Match[str], facts: Facts) -> None:
+    # Reversed, because the first of a repeated parameter counts.
+    parameters = {name.lower(): quoted or bare for name, quoted, bare in reversed(_LINK_PARAMETER.findall(link[2]))}
+    relations = parameters.get("rel", "").lower().split()
+    if (target := resolve(url, link[1])) is None:
+        return
+    snippet = snippet_of(f"Link: {link[0].strip()}")
+    if "canonical" in relations:
+        facts.canonicals.append(Located(target, None, snippet))
+    elif "alternate" in relations and is_web(target) and (language := parameters.get("hreflang", "").strip()):
+        facts.alternates.append(Alternate(language[:50], target, None, snippet))

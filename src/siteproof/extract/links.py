@@ -1,5 +1,6 @@
 """A document's hyperlinks."""
 
+import re
 from collections.abc import Iterable
 
 from turbohtml import Element, parse_fragment
@@ -14,7 +15,9 @@ MAX_LINKS = 50_000
 
 _MAX_TEXT = 100
 _MAX_HREF = 300
-_MAX_NOSCRIPT = 100_000
+_MAX_NOSCRIPT_TAGS = 10_000
+_MAX_NOSCRIPT_LENGTH = 1_000_000
+_ANCHOR_START = re.compile(r"<a(?:rea)?\s", re.IGNORECASE)
 # Nested and reopened anchors, or a long <base>, can make a page's links far larger than the page.
 _MAX_CHARACTERS = 16_000_000
 _CHARACTERS_PER_ANCHOR = 80  # What it costs to remember one.
@@ -30,6 +33,7 @@ class LinkReader:
         self._url_by_address: dict[str, str | None] = {}
         self._url_by_anchor: dict[Element, str | None] = {}
         self._characters = 0
+        self._noscript_tags = 0
 
     def read(self, anchors: Iterable[Element], line: int | None = None) -> None:
         # This loop runs for every anchor of the site, so it keeps what it needs in local names.
@@ -57,11 +61,15 @@ class LinkReader:
                 links[url] = Link(shown[:_MAX_HREF], collapse(text, _MAX_TEXT), line or anchor.source_line)
         self._characters = characters
 
-    def read_noscript(self, noscript: Element) -> None:
+    def read_noscript(self, markup: str, line: int | None) -> None:
         """Its content is text to a parser with scripting on, but its links are there for crawlers."""
-        markup = noscript.text[:_MAX_NOSCRIPT]
-        if "href" in markup.lower():
-            self.read(parse_fragment(markup, scripting=True).iter_elements(ANCHORS), noscript.source_line)
+        if not _ANCHOR_START.search(markup):
+            return
+        self._noscript_tags += markup.count("<")
+        if self._noscript_tags > _MAX_NOSCRIPT_TAGS or len(markup) > _MAX_NOSCRIPT_LENGTH:
+            self.is_full = True
+        else:
+            self.read(parse_fragment(markup, scripting=True).iter_elements(ANCHORS), line)
 
     def urls_within(self, element: Element) -> set[str]:
         """The URLs that links inside the element lead to."""

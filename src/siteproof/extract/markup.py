@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from turbohtml import Element, Namespace
 
-from siteproof.extract.assets import ASSET_TAGS, asset_references, css_references
-from siteproof.extract.document import snippet_of, start_tag
+from siteproof.extract.assets import ASSET_TAGS, asset_references, css_references, relations_of
+from siteproof.extract.document import own_text, snippet_of, start_tag
 from siteproof.extract.headers import robots_directives
 from siteproof.extract.references import References
 from siteproof.model.facts import Alternate, Asset, AssetKind, Facts, Html, Located, RobotsTag
@@ -19,9 +20,12 @@ MARKUP_TAGS = ("title", "meta", "link", "script", "style", "h1", *ASSET_TAGS)
 _MAX_VALUE = 1000
 _MAX_REPEATS = 20  # Of what a page should have once.
 _MAX_ITEMS = 5000
+_MAX_ASSET_REFERENCES = 100_000  # Repeats included.
 _MAX_JSON_LD = 1_000_000
 _ROBOT_NAME = re.compile(r"robots|[\w-]{0,30}bot(-news)?|slurp|yandex")
-_REFRESH = re.compile(r"""\s*([\d.]+)\s*+[;,]?\s*+(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*+(?=[0-9.])([0-9]*+)[0-9.]*+[\s;,]++(?:url\s*+=\s*+)?+(["']?+)(.+)""", re.IGNORECASE | re.DOTALL
+)
 _LONGEST_REDIRECT_DELAY = 10  # A longer wait is a session timeout, on a page that is there to be read.
 
 
@@ -32,6 +36,7 @@ class MarkupReader:
         self._facts = facts
         self._html = html
         self._asset_urls: set[tuple[str, bool]] = set()
+        self._asset_references = 0
         self._json_ld_size = 0
         self._readers = {
             "title": self._title,
@@ -61,7 +66,8 @@ class MarkupReader:
         if len(self._html.h1s) < _MAX_REPEATS:
             text = collapse(element.text, _MAX_VALUE)
             if not text:
-                text = collapse(" ".join(image.attr("alt") or "" for image in element.iter_elements("img")), _MAX_VALUE)
+                images = islice(element.iter_elements("img"), _MAX_REPEATS)
+                text = collapse(" ".join(image.attr("alt") or "" for image in images), _MAX_VALUE)
             self._html.h1s.append(Located(text, element.source_line, snippet_of(f"<h1>{text}</h1>")))
 
     def _meta(self, element: Element) -> None:
@@ -78,16 +84,16 @@ class MarkupReader:
             self._refresh(element, content)
 
     def _refresh(self, element: Element, content: str) -> None:
-        match = _REFRESH.match(content)
-        if match is None or content.strip().replace(".", "").isdigit():
+        if (match := _REFRESH.match(content)) is None:
             return
-        is_prompt = float(match[1].partition(".")[0] or 0) <= _LONGEST_REDIRECT_DELAY
-        target = self._references.web_url(match[2])
+        seconds, quote, reference = match.groups()
+        is_prompt = float(seconds or 0) <= _LONGEST_REDIRECT_DELAY
+        target = self._references.web_url(reference.partition(quote)[0] if quote else reference)
         if is_prompt and target and not same_page(target, self._url):
             self._html.refresh = _located(target, element)
 
     def _link(self, element: Element) -> None:
-        relations = (element.attr("rel") or "").lower().split()
+        relations = relations_of(element)
         href = element.attr("href") or ""
         if not href.strip():
             return
@@ -103,7 +109,7 @@ class MarkupReader:
     def _script(self, element: Element) -> None:
         if (element.attr("type") or "").partition(";")[0].strip().lower() != "application/ld+json":
             return
-        source = element.text
+        source = own_text(element)
         self._json_ld_size += len(source)
         if self._json_ld_size > _MAX_JSON_LD:
             self._html.json_ld_incomplete = True
@@ -112,7 +118,7 @@ class MarkupReader:
             self._html.json_ld.append(Located(mask_passwords(source), element.source_line, snippet))
 
     def _style(self, element: Element) -> None:
-        self._add_assets(element, css_references(element.text))
+        self._add_assets(element, css_references(own_text(element)))
 
     def _image(self, element: Element) -> None:
         if (
@@ -121,12 +127,16 @@ class MarkupReader:
             and self._has_room(self._html.images_without_alt)
         ):
             source = element.attr("data-src") or element.attr("src") or ""
-            self._html.images_without_alt.append(
-                _located(self._references.web_url(source) or "" if source else "", element)
-            )
+            url = self._references.web_url(source) if source.strip() else None
+            self._html.images_without_alt.append(_located(url or "", element))
 
     def _add_assets(self, element: Element, references: Iterable[tuple[str, AssetKind]]) -> None:
+        tag_snippet = ""
         for reference, kind in references:
+            self._asset_references += 1
+            if self._asset_references > _MAX_ASSET_REFERENCES:
+                self._html.truncated = True
+                return
             if not reference.strip() or reference.startswith(("#", "%23")):
                 continue
             url = self._references.web_url(reference)
@@ -135,7 +145,10 @@ class MarkupReader:
             if not self._has_room(self._html.assets):
                 return
             self._asset_urls.add((url, kind is AssetKind.SHARED))
-            snippet = snippet_of(f"url({reference})") if element.tag == "style" else start_tag(element)
+            if element.tag == "style":
+                snippet = snippet_of(f"url({reference})")
+            else:
+                snippet = tag_snippet = tag_snippet or start_tag(element)
             self._html.assets.append(Asset(url, kind, element.source_line, snippet))
 
     def _has_room(self, items: list[RobotsTag] | list[Alternate] | list[Located] | list[Asset]) -> bool:

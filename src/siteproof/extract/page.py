@@ -6,7 +6,7 @@ from turbohtml import Document, Element
 
 from siteproof.extract.assets import STYLED_ELEMENTS
 from siteproof.extract.content import UNSEEN_TAGS, is_shell, read_content
-from siteproof.extract.document import parse_html, start_tag
+from siteproof.extract.document import own_text, parse_html, start_tag
 from siteproof.extract.headers import declared_charset, header_facts
 from siteproof.extract.links import ANCHORS, LinkReader
 from siteproof.extract.markup import MARKUP_TAGS, MarkupReader
@@ -41,12 +41,12 @@ def extract_page(
     html.head_complete = not html.truncated or len(page_body) > 0
 
     bases = (element.attr("href") for element in elements if element.tag == "base")
-    references = References(url, next((href for href in bases if href is not None), None), html.encoding)
-    markup = MarkupReader(url, references, facts, html)
-    links = LinkReader(references)
-    links.read(document.iter_elements(ANCHORS))
-
-    has_scripts = asks_for_scripts = False
+    base = next((href for href in bases if href is not None), None)
+    # Each has its own budget, so that endless assets cannot cost the page its links.
+    for_markup, for_links = References(url, base, html.encoding), References(url, base, html.encoding)
+    markup = MarkupReader(url, for_markup, facts, html)
+    has_scripts = False
+    noscripts: list[tuple[str, int | None]] = []
     # Headings are read last, when scripts and styles inside them have been emptied.
     for element in sorted(elements, key=lambda element: element.tag == "h1"):
         tag = element.tag
@@ -54,15 +54,20 @@ def extract_page(
         if tag == "script":
             has_scripts = has_scripts or "json" not in (element.attr("type") or "")
         elif tag == "noscript":
-            links.read_noscript(element)
-            asks_for_scripts = asks_for_scripts or "javascript" in element.text[:2000].lower()
+            noscripts.append((own_text(element), element.source_line))
         if tag in UNSEEN_TAGS:
             element.clear()
     for element in document.select(STYLED_ELEMENTS):
         markup.read_style_attribute(element)
 
-    html.truncated = html.truncated or links.is_full
+    links = LinkReader(for_links)
+    links.read(document.iter_elements(ANCHORS))
+    for source, line in noscripts:
+        links.read_noscript(source, line)
+
+    html.truncated = html.truncated or links.is_full or for_links.is_spent or for_markup.is_spent
     text = read_content(page_body, links, origin_of(url), html, max_text)
+    asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)
     html.is_shell = is_shell(page_body, html.word_count, has_scripts, asks_for_scripts)
     return Extraction(facts, links.links, text)
 

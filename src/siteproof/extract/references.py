@@ -11,7 +11,10 @@ from siteproof.model.urls import MAX_URL_LENGTH, Resolver, is_web, origin_of, re
 _EDGE_ONLY = "/cdn-cgi/l/"
 _QUERY = re.compile(r"\?[^#]*")
 _FROM_THE_ROOT = ("/", "https://", "http://")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _MAX_CACHED_LENGTH = 200
+# A long <base> makes every URL long, however short the references are.
+_MAX_CHARACTERS = 8_000_000
 
 
 class References:
@@ -20,19 +23,28 @@ class References:
         if base is None or base.startswith(("data:", "javascript:")):
             base = page_url
         self._resolver = Resolver(base)
+        self._base_length = len(base)
+        self._characters = 0
         self._query_encoding = None if encoding.upper().startswith("UTF-") else encoding
         # Navigation repeats on every page, and means the same on all that share a root or a folder.
         self._shares_cache = is_web(base) and len(base) <= _MAX_CACHED_LENGTH
         self._root = origin_of(base) if self._shares_cache else ""
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether the document has more to resolve than any real page, so that the rest gives None."""
+        return self._characters > _MAX_CHARACTERS
+
     def any_url(self, reference: str) -> str | None:
         """The URL in whatever scheme."""
-        if len(reference) > MAX_URL_LENGTH:
+        if len(reference) > MAX_URL_LENGTH or self.is_spent:
             return None
         if self._query_encoding and not reference.isascii():
             reference = _QUERY.sub(self._encode_query, reference, count=1)
-        return self._resolver.resolve(reference)
+        url = self._resolver.resolve(reference)
+        self._characters += len(url) if url else self._base_length + len(reference)
+        return url
 
     def web_url(self, reference: str) -> str | None:
         """The URL, if it is one that a crawler could request."""
@@ -46,8 +58,11 @@ class References:
     def _encode_query(self, query: re.Match[str]) -> str:
         """Browsers write a query in the document's own encoding."""
         with suppress(LookupError, UnicodeError):
-            return "".join(char if char.isascii() else quote(char, encoding=self._query_encoding) for char in query[0])
+            return _NOT_ASCII.sub(self._escape, query[0])
         return query[0]
+
+    def _escape(self, run: re.Match[str]) -> str:
+        return quote(run[0], safe="", encoding=self._query_encoding, errors="xmlcharrefreplace")
 
 
 _resolver_for = lru_cache(maxsize=16)(Resolver)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from siteproof.model.facts import Located
+from siteproof.model.text import storable
 from siteproof.model.urls import resolve
 
 _SCHEMA_PREFIX = re.compile(r"^(https?://(www\.)?schema\.org/|schema:)")
@@ -35,7 +36,7 @@ class Item:
             value = value[0]
         if isinstance(value, dict):
             value = value.get("@value")
-        return value.strip() if isinstance(value, str) else ""
+        return storable(value.strip()) if isinstance(value, str) else ""
 
 
 @dataclass
@@ -64,6 +65,8 @@ def read_json_ld(blocks: list[Located], page_url: str) -> JsonLd:
                 if node_id:
                     by_id[node_id] = item
             _merge(item, node, held_by, block)
+    for item in items:
+        item.types = list(dict.fromkeys(item.types))
     return JsonLd([item for item in items if item.types], unreadable)
 
 
@@ -107,7 +110,7 @@ def _merge(item: Item, node: dict[str, Any], held_by: str | None, block: Located
 
 
 def _short_name(name: str) -> str:
-    return _SCHEMA_PREFIX.sub("", name) if ":" in name else name
+    return storable(_SCHEMA_PREFIX.sub("", name) if ":" in name else name)
 
 
 def _is_filled(value: Any) -> bool:

@@ -23,7 +23,8 @@ class Pattern:
         self.text = text
         self.is_absolute = is_web(text.lower())
         self._with_query = with_query or "?" in text
-        if self.is_absolute and "*" not in text.removesuffix("*"):
+        # A prefix that stops inside the host, as `https://shop*` does, must not gain a slash.
+        if self.is_absolute and "*" not in text.removesuffix("*") and ("*" not in text or text.count("/") > 2):
             text = parse_absolute(text.removesuffix("*")) or text
         elif not self.is_absolute and not text.startswith(("/", "*")):
             text = f"/{text}"

@@ -4,25 +4,47 @@ import re
 
 MASK = "***"
 
-_PASSWORD = re.compile(r"(?<![^/\s\"'=])([^/\s:@\"'<>?#=]{0,200}):(?!//)[^/\s\"<>]{1,500}@(?=[\w\[])")
-_TOKEN_NAMES = (
-    r"(?:[\w.-]{0,40}(?:token|secret|password|passwd|signature|credential|api[_-]?key|access[_-]?key|nonce"
-    r"|sessid|session[_-]?id|bypass)|sig|pwd|jwt|auth|authorization|sid|session)"
+# No repeat below can run across the start of another match, so masking takes linear time.
+_PASSWORD = re.compile(
+    r"""
+    ( /\\?/ [^\s/\\?#:"'<>\[]*+ : )     # The user name. JSON may escape the slashes before it.
+    (?! \d*+ [/\\?#] )                  # A port, not a password.
+    (?: [^\s"<>@/] | /(?!\\?/) )++
+    (?: @ [^\s"<>@/\\?#]*+ (?=@) )*+    # People leave an @ in a password unescaped.
+    (?= @[\w\[] )
+    """,
+    re.VERBOSE,
 )
-# `key` and `code` name harmless things too, so only a long value counts.
-_TOKEN_VALUE = re.compile(
-    rf"([?&;](?:{_TOKEN_NAMES}=|(?:key|code)=(?=[\w%.~-]{{16}})))[^&#\s\"'<>]*[^&#\s\"'<>.,:;)”]", re.IGNORECASE
+# With no scheme, only a port or a path tells `user:password@host` from `Contact:me@example.com`.
+_SCHEMELESS_PASSWORD = re.compile(
+    r"""(?<![^\s"'(])(?!mailto:|sips?:|xmpp:|acct:)([\w.-]++:)[^\s"'(<>@/]++(?=@[\w.-]++(?::\d|/))""", re.IGNORECASE
+)
+_SECRET_PARAMETER = re.compile(
+    r"""
+    ( [?&;#]
+      (?: (?: [\w.-]{0,40}
+              (?: token | secret | password | passwd | passphrase | signature | credential | nonce | bypass
+                | api[_-]?key | access[_-]?key | sessid | session[_-]?id )
+            | sig | hmac | pwd | jwt | auth | authorization ) =
+        # These name harmless things too, so only a long value counts, and not one made of words.
+        | (?: key | code | sid | session ) = (?= [\w%.~-]{16} ) (?! (?-i: [a-z]++ (?:[-_.][a-z]++)++ ) (?![\w%-]) )
+        | [\w.-]{1,40} = (?= (?-i: eyJ[\w-]{8,500}\.eyJ ) )  # A JSON Web Token, under any name.
+      )
+    )
+    [^&#\s"'<>\\]* [^&#\s"'<>\\.,:;)”]
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
 def mask_passwords(text: str) -> str:
-    """The text with the password of each `user:password@host` masked."""
+    """The text with the password of each `user:password@host` in a URL masked."""
     if "@" not in text:
         return text
-    return _PASSWORD.sub(lambda match: match[0] if match[1] == "mailto" else f"{match[1]}:{MASK}@", text)
+    return _SCHEMELESS_PASSWORD.sub(rf"\1{MASK}", _PASSWORD.sub(rf"\1{MASK}", text))
 
 
 def mask_secrets(text: str) -> str:
     """The text with passwords and token-like query values masked in every URL in it."""
     text = mask_passwords(text)
-    return _TOKEN_VALUE.sub(rf"\1{MASK}", text) if "=" in text else text
+    return _SECRET_PARAMETER.sub(rf"\1{MASK}", text) if "=" in text else text

@@ -35,9 +35,14 @@ def collapse(text: str, limit: int) -> str:
     if start.isprintable() and "  " not in f" {start}":  # It has no white space but single spaces.
         return start.rstrip()
     # Splitting megabytes of text would cost far more memory than the result needs.
-    end = limit + limit // 4 + 1
-    while len(collapsed := " ".join(text[:end].split())) < limit and end < len(text):
-        end *= 2
+    collapsed, step = "", max(limit + limit // 4, _SHORT_TEXT)
+    for position in range(0, len(text), step):
+        piece = collapsed + text[position : position + step]
+        collapsed = " ".join(piece.split())
+        if len(collapsed) >= limit:
+            break
+        if piece[-1].isspace():
+            collapsed += " "
     return collapsed[:limit].rstrip()
 
 

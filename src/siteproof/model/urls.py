@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import can_ada
 
 from siteproof.model.errors import InputError
-from siteproof.model.secrets import mask_secrets
+from siteproof.model.secrets import MASK, mask_secrets
 from siteproof.model.text import printable, shorten, storable
 
 MAX_URL_LENGTH = 8192
@@ -19,6 +19,7 @@ _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"(.+\.)?localhost|[\d.]+|\[.+\]")
 _MISTYPED_SCHEME = re.compile(r"https?[/;]/", re.IGNORECASE)
 _HOST_NAME = re.compile(r"[\w-]+(\.[\w-]+)*\.?|\[.+\]")
+_AFTER_USER_NAME = re.compile(r":(?!//).*", re.DOTALL)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
@@ -31,17 +32,25 @@ class Resolver:
 
     def resolve(self, reference: str) -> str | None:
         """The absolute URL, in any scheme, or None if the reference is not a URL."""
+        if not reference.isascii():
+            reference = storable(reference)  # The standard reads a lone surrogate as U+FFFD.
+            # Ruled out before parsing, which takes quadratic time in an international host name.
+            if _least_escaped_length(reference.partition("#")[0]) > MAX_URL_LENGTH:
+                return None
         try:
             url = self._base + reference
         except ValueError:
             return None
-        except TypeError:  # A lone surrogate, which the standard reads as U+FFFD.
-            return self.resolve(storable(reference))
         href = url.href
         if "@" in href:
             url.username = url.password = ""
             href = url.href
-        return href.partition("#")[0] if len(href) <= MAX_URL_LENGTH else None
+        href = href.partition("#")[0]
+        return href if len(href) <= MAX_URL_LENGTH else None
+
+
+def _least_escaped_length(text: str) -> int:
+    return 3 * (len(text.encode()) - len(text.encode("ascii", "ignore")))
 
 
 def resolve(base: str, reference: str) -> str | None:
@@ -78,7 +87,10 @@ def _is_plain_http(url: str) -> bool:
 
 
 def _invalid_target(text: str, why: str) -> InputError:
-    shown = shorten(printable(mask_secrets(text)), 100)
+    # The text is not a URL, so no rule says where its password ends: hide all that might be one.
+    before, at, after = text.rpartition("@")
+    masked = _AFTER_USER_NAME.sub(f":{MASK}", before, count=1) + at + after
+    shown = shorten(printable(mask_secrets(masked)), 100)
     return InputError(
         "invalid_url", f'"{shown}" is not a URL to audit: {why}.', "Give an address such as https://example.com/."
     )

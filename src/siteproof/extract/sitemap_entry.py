@@ -1,0 +1,19 @@
+"""What reading a sitemap gives: entries, and perhaps an error after them."""
+
+from dataclasses import dataclass, field
+
+
+class SitemapError(Exception):
+    """The document is damaged or past a limit. The message gives the kind of error, and never a URL."""
+
+
+class NotASitemapError(SitemapError):
+    """The document is something else, such as the site's home page."""
+
+
+@dataclass(slots=True)
+class SitemapEntry:
+    location: str = ""
+    is_sitemap: bool = False  # It comes from an index.
+    lastmod: str | None = None
+    alternates: list[tuple[str, str]] = field(default_factory=list)  # Language and reference.
