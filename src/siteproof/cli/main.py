@@ -1,5 +1,6 @@
 """The entry point: runs a command, and turns every way that it can end into an exit code."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,8 +14,8 @@ from siteproof.cli.screen import prepare_streams
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # NumPy would start a thread for each core, and nothing here multiplies matrices.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        _tune_process()
     prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     exit_code = 0
@@ -28,6 +29,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         return _fail(exception, words)
     return exit_code
+
+
+def _tune_process() -> None:
+    """Only for a process that is ours alone, never for a program that calls siteproof."""
+    # NumPy would start a thread for each core, and nothing here multiplies matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A crawl makes many objects and few cycles, so frequent collections find nothing.
+    gc.set_threshold(30_000, 5, 5)
 
 
 def _run(words: list[str]) -> int:
