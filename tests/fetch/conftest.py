@@ -1,6 +1,8 @@
 import asyncio
+import os
 
 import pytest
+import trustme
 
 from siteproof.fetch.fetcher import Request
 from siteproof.fetch.guard import Guard
@@ -16,11 +18,11 @@ class Fetch:
     def __call__(self, url, **options):
         return self.each([url], **options)[0]
 
-    def each(self, urls, *, guard=None, timeout=30, contact=None, **request):
+    def each(self, urls, *, guard=None, timeout=30, contact=None, proxy=None, **request):
         """Requests the URLs in turn, through one fetcher."""
 
         async def run():
-            fetcher = HttpFetcher(guard or Guard(["127.0.0.1/32"]), timeout, contact)
+            fetcher = HttpFetcher(guard or Guard(["127.0.0.1/32"]), timeout, contact, proxy)
             fields = {"read": "html", "max_bytes": 1_000_000, **request}
             try:
                 return [await fetcher.fetch(Request(url, **fields), self._count) for url in urls]
@@ -36,3 +38,19 @@ class Fetch:
 @pytest.fixture
 def fetch():
     return Fetch()
+
+
+@pytest.fixture(autouse=True)
+def no_proxy_variables(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def authority(tmp_path, monkeypatch):
+    """A certificate authority that the fetcher trusts."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    return authority

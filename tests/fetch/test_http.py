@@ -121,3 +121,9 @@ def test_only_wanted_bodies_are_downloaded(serve, fetch, reply, read, is_read):
 def test_challenges_and_rate_limits_need_proof(serve, fetch, reply, state, firewall):
     response = fetch(serve({"/": reply}).url())
     assert (response.state, response.firewall, response.status) == (state, firewall, reply.status)
+
+
+@pytest.mark.parametrize("name", ["User-Agent", "user-agent", "ACCEPT", "accept-encoding", "cache-control", "host"])
+def test_a_requests_header_replaces_the_default_whatever_its_case(serve, fetch, name):
+    server = serve({"/": lambda handler: repr(handler.headers.get_all(name))})
+    assert fetch(server.url(), headers=((name, "mine"),)).body == b"['mine']"

@@ -7,15 +7,6 @@ import trustme
 from siteproof.model.outcomes import State
 
 
-@pytest.fixture
-def authority(tmp_path, monkeypatch):
-    """A certificate authority that the fetcher trusts."""
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-    return authority
-
-
 def presenting(certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     certificate.configure_cert(context)

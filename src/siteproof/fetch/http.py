@@ -1,7 +1,6 @@
 """One HTTP request, with the address guard at the socket."""
 
 import asyncio
-import os
 import socket
 import ssl
 import time
@@ -18,8 +17,10 @@ from yarl import URL
 
 from siteproof.fetch.challenge import CHALLENGE_STATUSES, INTERSTITIAL_BYTES, firewall_of
 from siteproof.fetch.connector import TolerantConnector
-from siteproof.fetch.fetcher import SNIFFED_BYTES, Failure, Request, Response, SendObserver, looks_like_html
+from siteproof.fetch.failures import blame_proxy, describe, is_from_proxy, proxy_refusal
+from siteproof.fetch.fetcher import SNIFFED_BYTES, Request, Response, SendObserver, looks_like_html
 from siteproof.fetch.guard import Guard
+from siteproof.fetch.proxy import Proxies, Proxy
 from siteproof.fetch.tls import client_context
 from siteproof.model.facts import Headers
 from siteproof.model.outcomes import State
@@ -40,6 +41,7 @@ class _Attempt:
 
     url: str
     on_sent: SendObserver
+    proxy: Proxy | None = None
     sent: bool = False
     dialled: bool = False
     refused: list[str] = field(default_factory=list)
@@ -67,7 +69,8 @@ class _CountedRequest(aiohttp.ClientRequest):
 
 
 class HttpFetcher:
-    def __init__(self, guard: Guard, timeout: float, contact: str | None) -> None:
+    def __init__(self, guard: Guard, timeout: float, contact: str | None, proxy: str | None = None) -> None:
+        self._proxies = Proxies(proxy)
         self._guard = guard
         self._timeout = timeout
         connector = TolerantConnector(
@@ -102,25 +105,20 @@ class HttpFetcher:
         attempt = _Attempt(request.url, on_sent)
         _attempt.set(attempt)
         response: Response | None = None
-        started = time.perf_counter()
         try:
-            async with (
-                asyncio.timeout(self._timeout),
-                self._session.request(
-                    request.method,
-                    _as_written(request.url),
-                    headers=request.headers,
-                    allow_redirects=False,
-                    ssl=self._tls if request.url.startswith("https:") else True,
-                ) as answer,
-            ):
-                seconds = time.perf_counter() - started
-                response = Response(State.FETCHED, answer.status, _decoded(answer.raw_headers), seconds=seconds)
-                await _read_body(request, response, answer.content)
+            async with asyncio.timeout(self._timeout):
+                await self._choose_proxy(attempt)
+                started = time.perf_counter()
+                async with await self._send(request, attempt.proxy) as answer:
+                    seconds = time.perf_counter() - started
+                    response = Response(State.FETCHED, answer.status, _decoded(answer.raw_headers), seconds=seconds)
+                    await _read_body(request, response, answer.content)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             # Only a success needs its body. Any other status stands without one.
             if response is None or response.is_success:
                 return self._failed(error, attempt)
+        if attempt.proxy and request.url.startswith("http:") and is_from_proxy(response):
+            return Response(State.ERROR, failure="connection", detail=proxy_refusal(attempt.proxy, response.status))
         if firewall := firewall_of(response):
             response.state, response.firewall = State.CHALLENGED, firewall
             response.detail = f"{firewall} answered {response.status} with a challenge"
@@ -128,11 +126,34 @@ class HttpFetcher:
             response.state, response.detail = State.RATE_LIMITED, f"the server answered {response.status}"
         return response
 
+    async def _choose_proxy(self, attempt: _Attempt) -> None:
+        attempt.proxy = await self._proxies.proxy_for(attempt.url)
+        if attempt.proxy:  # It may dial any of the host's addresses, so each must be allowed.
+            addresses = await self._proxies.addresses_of(attempt.url)
+            attempt.refused = [address for address in addresses if not self._guard.allows(attempt.url, address)]
+            if attempt.refused:
+                raise PermissionError("refused by the address guard")
+
+    async def _send(self, request: Request, proxy: Proxy | None) -> aiohttp.ClientResponse:
+        is_secure = request.url.startswith("https:")
+        headers = request.headers
+        if proxy and not is_secure:  # In a tunnel, the site would get them.
+            headers = (*headers, *proxy.headers.items())
+        return await self._session.request(
+            request.method,
+            _as_written(request.url),
+            headers=headers,
+            allow_redirects=False,
+            ssl=self._tls if is_secure or (proxy and proxy.url.startswith("https:")) else True,
+            proxy=proxy.url if proxy else None,
+            proxy_headers=proxy.headers if proxy else None,
+        )
+
     def _vetted_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
         """Sees the very address that is dialled, so DNS cannot change between the check and its use."""
         family, kind, protocol, _, address = info
         attempt = _attempt.get()
-        if not self._guard.allows(attempt.url, str(address[0])):
+        if attempt.proxy is None and not self._guard.allows(attempt.url, str(address[0])):
             attempt.refused.append(str(address[0]))
             raise PermissionError("refused by the address guard")
         attempt.dialled = True
@@ -141,9 +162,15 @@ class HttpFetcher:
     def _failed(self, error: Exception, attempt: _Attempt) -> Response:
         if attempt.refused and not attempt.dialled:
             return Response(State.BLOCKED, failure="private_address", detail=attempt.refused[0])
+        proxy_at_fault = None if attempt.sent else attempt.proxy
         if isinstance(error, TimeoutError):
-            return Response(State.TIMEOUT, failure="timeout", detail=f"no complete answer in {self._timeout:g} s")
-        failure, detail = _describe(error, attempt.sent)
+            what = "the proxy made no connection" if proxy_at_fault else "no complete answer"
+            return Response(State.TIMEOUT, failure="timeout", detail=f"{what} in {self._timeout:g} s")
+        failure, detail = describe(error, attempt.sent)
+        if proxy_at_fault:
+            failure, detail = blame_proxy(proxy_at_fault, error, failure, detail)
+        elif attempt.proxy and attempt.url.startswith("http:"):  # With no tunnel, our only peer is the proxy.
+            detail = f"the proxy passed on no whole answer: {detail}"
         return Response(State.ERROR, failure=failure, detail=detail)
 
 
@@ -152,27 +179,6 @@ def _as_written(url: str) -> URL:
     if url.endswith("?") and not parsed.raw_query_string:  # An empty query would be dropped.
         return parsed.with_path(f"{parsed.raw_path}?", encoded=True)
     return parsed
-
-
-def _describe(error: Exception, sent: bool) -> tuple[Failure, str]:
-    """Our own words for an error. aiohttp's quote the URL and the answer, which may hold secrets."""
-    if isinstance(error, aiohttp.ClientConnectorDNSError | UnicodeError | aiohttp.InvalidURL):
-        return "dns", "the host name does not resolve"
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        reason = getattr(error.certificate_error, "verify_message", None) or "it is not trusted"
-        return "tls", f"the certificate was refused ({reason.rstrip('.')})"
-    if isinstance(error, aiohttp.ClientSSLError):
-        return "tls", "the TLS handshake failed"
-    if not sent:
-        if isinstance(getattr(error, "os_error", None), ConnectionRefusedError):  # Its number differs on Windows.
-            return "connection", "could not connect (connection refused)"
-        number = getattr(error, "errno", None)
-        return "connection", f"could not connect ({os.strerror(number).lower()})" if number else "could not connect"
-    if isinstance(error, aiohttp.ClientPayloadError):
-        return "dropped", "the body was cut off, or could not be decompressed"
-    if isinstance(error, aiohttp.ClientResponseError | aiohttp.http.HttpProcessingError):
-        return "dropped", "the answer was not valid HTTP"
-    return "dropped", "the connection was dropped"
 
 
 def _decoded(raw_headers: Iterable[tuple[bytes, bytes]]) -> Headers:
