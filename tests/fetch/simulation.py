@@ -29,7 +29,9 @@ def failure(kind):
 class _SkippingSelector(selectors.DefaultSelector):
     """Where the event loop would wait, this moves its time on."""
 
-    time = 0.0
+    def __init__(self, time=0.0):
+        super().__init__()
+        self.time = time
 
     def select(self, timeout=None):
         assert timeout is not None, "Every task is waiting for another."
@@ -83,6 +85,7 @@ class Simulation(Clock):
             return loop.run_until_complete(coroutine)
         finally:
             loop.close()
+            self._selector = _SkippingSelector(self.now())  # The loop closed its own, and time goes on.
 
     def crawl(self, pages, workers=1, origin=SITE, **options):
         """Fetches that many pages, and returns their last answers in the order that they ended."""

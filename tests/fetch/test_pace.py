@@ -1,10 +1,16 @@
 """The pace, as a server would see it."""
 
+import asyncio
+from typing import get_args
+
 import pytest
 
+from siteproof.fetch.client import Purpose
+from siteproof.fetch.fetcher import Request
 from siteproof.fetch.host import retry_after
+from siteproof.fetch.pace import PacePlan
 from siteproof.model.outcomes import State
-from tests.fetch.simulation import EPOCH, Simulation, answer, failure
+from tests.fetch.simulation import EPOCH, SITE, Simulation, answer, failure
 
 
 def quick(_):
@@ -170,3 +176,86 @@ def test_a_wait_of_over_ten_minutes_stops_the_crawl(seconds, requests):
 )
 def test_retry_after(headers, seconds):
     assert retry_after(answer(429, **headers), EPOCH) == seconds
+
+
+def test_a_date_in_retry_after_pauses_until_then():
+    site = Simulation(once(1, answer(429, retry_after="Tue, 14 Nov 2023 22:14:20 GMT")), 1.0)
+    site.crawl(5, workers=3)
+    assert site.times[:3] == [0, 1, 60]
+
+
+def test_every_kind_of_request_shares_the_hosts_pace_and_no_other_hosts():
+    site = Simulation(once(1, answer(429, retry_after="30")), 1.0)
+    requests = [site.client.fetch(Request(f"{SITE}/{purpose}"), purpose) for purpose in get_args(Purpose)]
+
+    async def together():
+        await asyncio.gather(*requests, check_later())
+
+    async def check_later():
+        await site.sleep(5)
+        await site.client.fetch(Request("https://other.example/"), "checks")
+
+    site.run(together())
+    assert site.times == [0, 1, 5, 31, 33, 35, 37]
+
+
+@pytest.mark.parametrize("pace", ["polite", "fast", 2.0])
+@pytest.mark.parametrize("bad", [answer(500, 0.02), failure("timeout"), answer(seconds=0.5)])
+def test_every_pace_slows_with_the_site_and_recovers_only_when_it_does(pace, bad):
+    site = Simulation(lambda number: bad if 40 <= number < 80 else quick(number), pace, attempts=1)
+    site.crawl(79)
+    assert (site.pacer.rate, site.pacer.concurrency) == (site.pacer.plan.strained_rate, 1)
+    site.crawl(80)
+    assert (site.pacer.rate, site.pacer.concurrency) == (site.pacer.plan.top_rate, site.pacer.plan.concurrency)
+
+
+@pytest.mark.parametrize(("seconds", "gap"), [(0.02, 0.25), (0.2, 1.0)])
+def test_after_the_last_page_quick_checks_show_that_the_site_has_recovered(seconds, gap):
+    site = Simulation(lambda number: answer(seconds=0.02 if number < 5 else 0.2 if number < 10 else seconds), 4.0)
+    site.crawl(10)
+    for number in range(20):
+        site.run(site.client.fetch(Request(f"{SITE}/{number}.png", "HEAD"), "checks"))
+    assert (site.gaps[10], site.gaps[-1]) == (1.0, gap)
+
+
+def test_a_server_that_slows_with_load_is_given_room_and_then_full_pace_again():
+    def loaded(number):
+        recent = sum(time > site.now() - 2 for time in site.times)
+        return answer(seconds=0.02 + (0.08 * recent if 50 <= number < 100 else 0))
+
+    site = Simulation(loaded, "polite")
+    site.crawl(160, workers=8)
+    assert (site.gaps[45], min(site.gaps[55:99]) > 0.75, site.gaps[-1]) == (0.25, True, 0.25)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("limit", [1, 2, 3])
+def test_a_rate_limit_draws_few_refusals(status, limit):
+    served = [-1]
+
+    def limited(_):
+        if site.now() - served[-1] < 1 / limit:
+            return answer(status, 0.002)
+        served.append(site.now())
+        return answer(seconds=0.002)
+
+    site = Simulation(limited, "polite")
+    assert {response.status for response in site.crawl(200, workers=8)} == {200}
+    assert len(site.times) <= 205
+
+
+@pytest.mark.parametrize("workers", [1, 16])
+@pytest.mark.parametrize(("pace", "rate"), [("fast", 25), (4.0, 2)])
+def test_one_url_that_always_refuses_costs_one_halving(pace, rate, workers):
+    site = Simulation(lambda _: answer(429 if site.urls[-1].endswith("/3") else 200, 0.02), pace, private=True)
+    responses = site.crawl(300, workers=workers)
+    assert sum(response.state is State.RATE_LIMITED for response in responses) == 1
+    assert site.pacer.rate == pytest.approx(rate * (workers if pace == "fast" else 1))
+
+
+def test_a_new_plan_for_a_host_keeps_its_pause_and_its_lower_pace():
+    site = Simulation(once(0, answer(429, retry_after="30")), 2.0, rate_limit_attempts=1)
+    site.crawl(1)
+    site.client.set_pace("http://example.com/", PacePlan.of(2.0))
+    site.crawl(3)
+    assert site.gaps == [30, 1, 1]

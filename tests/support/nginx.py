@@ -30,9 +30,11 @@ http {{
     access_log access.log brief;
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
     uwsgi_temp_path temp; scgi_temp_path temp;
+    {zone}
     server {{
         listen 127.0.0.1:{port};
         root "{root}";
+        location / {{ {limit} }}
         location = {ping} {{ access_log off; return 204; }}
     }}
 }}
@@ -49,9 +51,13 @@ def has_manual():
 
 
 class Nginx:
-    """Serves `root` for the length of a `with` block."""
+    """Serves `root` for the length of a `with` block. Over `rate` requests a second, with no burst, it refuses."""
 
-    def __init__(self, root):
+    def __init__(self, root, rate=None, refusal_status=None):
+        self._zone = f"limit_req_zone $binary_remote_addr zone=all:1m rate={rate}r/s;" if rate else ""
+        self._limit = "limit_req zone=all;" if rate else ""
+        if refusal_status:
+            self._limit += f" limit_req_status {refusal_status};"
         self._root = Path(root).resolve()
 
     def __enter__(self):
@@ -60,7 +66,9 @@ class Nginx:
         self.origin = f"http://127.0.0.1:{self._port}"
         self._home = Path(tempfile.mkdtemp(prefix="nginx-"))
         self._log_lines_taken = 0
-        config = _CONFIG.format(port=self._port, root=self._root.as_posix(), ping=_PING)
+        config = _CONFIG.format(
+            port=self._port, root=self._root.as_posix(), ping=_PING, zone=self._zone, limit=self._limit
+        )
         (self._home / "nginx.conf").write_text(config, encoding="utf-8")
         self._process = subprocess.Popen([find_nginx(), "-p", self._home, "-c", "nginx.conf", "-e", "error.log"])
         try:

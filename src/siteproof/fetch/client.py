@@ -31,7 +31,9 @@ class Client:
 
     def set_pace(self, url: str, plan: PacePlan) -> None:
         """Gives an audited host its pace. Any other host gets the polite one."""
-        self._hosts[_host_key(url)] = Host(Pacer(plan), self._clock)
+        host, pacer = self.host(url), Pacer(plan)
+        pacer.take_over(host.pacer)
+        host.pacer = pacer
 
     def host(self, url: str) -> Host:
         key = _host_key(url)

@@ -47,14 +47,16 @@ class Host:
             return response
         now = self._clock.now()
         if self.is_refusal(response):
-            self.pacer.refused(now, sent_at, retry_after(response, self._clock.epoch()), is_retry=is_retry)
+            pause = retry_after(response, self._clock.epoch())
+            self.pacer.refused(now, sent_at, pause, is_retry=is_retry, url=request.url)
         elif response.is_server_error or response.state in (State.TIMEOUT, State.ERROR):
             self.pacer.failed(now, sent_at, is_retry=is_retry)
-        elif request.read == "html" and response.is_success and response.seconds is not None:
-            self._has_served_a_page = True
-            self.pacer.answered(now, sent_at, max(0.0, response.seconds - (self._clock.busy() - busy_before)))
         elif response.state is State.FETCHED:
-            self.pacer.answered(now, sent_at, None)
+            is_page = request.read == "html" and response.is_success
+            self._has_served_a_page |= is_page
+            our_share = self._clock.busy() - busy_before
+            latency = None if response.seconds is None else max(0.0, response.seconds - our_share)
+            self.pacer.answered(now, sent_at, latency, url=request.url, is_page=is_page)
         return response
 
     async def _take_turn(self) -> bool:

@@ -17,6 +17,8 @@ _UNLIMITED_ABOVE = 2000.0
 _BASELINE_ANSWERS = 3
 _JITTER = 0.1
 _CAUTIOUS_ANSWERS = 100
+_REFUSALS_OF_ONE_URL = 3
+_QUICK_FILES_TO_RECOVER = 5
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,17 @@ def most_in_flight(pace: Literal["polite", "fast"] | float, *, private: bool) ->
     return 16 if private else 8
 
 
+@dataclass
+class _LoneRefusals:
+    """Refusals of one URL with none of any other between them. That URL may refuse everyone, at any pace."""
+
+    url: str
+    since: float
+    halved_rate: float  # Half the pace that we really had when they began.
+    count: int = 0
+    are_others_answered: bool = False
+
+
 class Pacer:
     def __init__(self, plan: PacePlan, longest_pause: float = LONGEST_PAUSE) -> None:
         self.plan = plan
@@ -63,13 +76,16 @@ class Pacer:
         self._ceiling = plan.top_rate
         self._paused_until = -math.inf
         self._last_sent = -math.inf
+        self._last_gap = 0.0
         self._last_second: deque[float] = deque()
         self._slowed_at = -math.inf
         self._slowed_because: str | None = None
         self._refused_at = -math.inf
         self._refusals_in_a_row = 0
+        self._lone: _LoneRefusals | None = None
         self._first_latencies: list[float] = []
         self._last_was_slow = False
+        self._quick_files = 0
         self._rate_at_last_error = 0.0
         self._cautious_rate = math.inf
         self._cautious_answers = 0
@@ -78,20 +94,42 @@ class Pacer:
     def gap(self) -> float:
         return max(1 / self.rate, self.crawl_delay)
 
+    def take_over(self, earlier: "Pacer") -> None:
+        """A new plan for a host forgets neither our last request to it, nor what it has asked of us."""
+        self._last_sent, self._paused_until = earlier._last_sent, earlier._paused_until
+        self.crawl_delay = earlier.crawl_delay
+        if earlier._ceiling < earlier.plan.top_rate:
+            self._ceiling = min(self._ceiling, earlier._ceiling)
+            self.rate, self._slowed_because = min(self.rate, self._ceiling), earlier._slowed_because
+
     def wait(self, now: float) -> float:
         """Seconds until the next request may start."""
         return max(self._last_sent + self.gap, self._paused_until) - now
 
     def sent(self, now: float) -> None:
-        self._last_sent = now
+        self._last_sent, self._last_gap = now, self.gap
         self._last_second.append(now)
         while self._last_second[0] < now - 1:
             self._last_second.popleft()
 
-    def answered(self, now: float, sent_at: float, latency: float | None) -> None:
-        """A clean answer. Give `latency` for pages alone: other answers are not comparable with them."""
+    def answered(
+        self, now: float, sent_at: float, latency: float | None, *, url: str = "", is_page: bool = True
+    ) -> None:
+        """A clean answer. Only pages can show a slowdown: other answers are not comparable with them."""
         self._refusals_in_a_row = 0
-        if latency is not None:
+        if self._lone and self._lone.url == url:
+            self._lone = None
+        elif self._lone and sent_at >= self._lone.since:
+            self._lone.are_others_answered = True
+            self._discount_lone_refusals()
+        if latency is not None and not is_page:
+            # Once the last page is read, nothing but files and checks can show that the site has recovered.
+            self._quick_files = 0 if self._is_slow(latency) else self._quick_files + 1
+            self._last_was_slow &= self._quick_files < _QUICK_FILES_TO_RECOVER
+        elif latency is not None:
+            self._quick_files = 0
+            if len(self._first_latencies) < _BASELINE_ANSWERS:
+                self._first_latencies.append(latency)
             was_slow, self._last_was_slow = self._last_was_slow, self._is_slow(latency)
             if self._last_was_slow:
                 if was_slow:  # One slow page is no trend.
@@ -105,21 +143,27 @@ class Pacer:
         if is_retry or sent_at < self._slowed_at:
             return
         # Failing twice on the way up, at about the same rate, is a rate limit that answers a bare 503.
-        if self.rate < self._ceiling and 0.8 < self._rate_at_last_error / self.rate < 1.25:
+        # Near the lowest rate it is an outage, and recovery must not be held back once that ends.
+        is_climbing = 2 * self.plan.strained_rate < self.rate < self._ceiling
+        if is_climbing and 0.8 < self._rate_at_last_error / self.rate < 1.25:
             self._cautious_rate, self._cautious_answers = 0.8 * self.rate, _CAUTIOUS_ANSWERS
         self._rate_at_last_error = self.rate
         self._slow_down(now, sent_at, "the site is answering with errors")
 
-    def refused(self, now: float, sent_at: float, retry_after: float | None, *, is_retry: bool) -> None:
+    def refused(self, now: float, sent_at: float, retry_after: float | None, *, is_retry: bool, url: str = "") -> None:
         """A request to slow down."""
+        if self._lone is None or self._lone.url != url:
+            self._lone = _LoneRefusals(url, now, min(self._ceiling, self._burst_rate(now, sent_at) / 2))
+        self._lone.count += 1
         # Requests that were already on their way when we slowed say nothing about the new pace.
         if sent_at >= self._refused_at:
             # Nor does one URL that refuses us again while others are answered.
-            if not is_retry or self._refusals_in_a_row:
+            if not is_retry or (self._refusals_in_a_row and not self._lone.are_others_answered):
                 self.rate = self._ceiling = max(self._actual_rate() / 2, min(SLOWEST_RATE, self.rate))
             self._refusals_in_a_row += 1
             self._refused_at = self._slowed_at = now
             self._slowed_because = "the site asked us to slow down"
+        self._discount_lone_refusals()
         pause = max(1.0, self.gap) if retry_after is None else retry_after
         self._paused_until = max(self._paused_until, now + pause)
         if self._refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW or pause > self._longest_pause:
@@ -136,14 +180,25 @@ class Pacer:
         return None if self.plan.name == "fast" else f"{self.plan.name} pace"
 
     def _is_slow(self, latency: float) -> bool:
-        if len(self._first_latencies) < _BASELINE_ANSWERS:
-            self._first_latencies.append(latency)
-        baseline = median(self._first_latencies)
+        baseline = median(self._first_latencies or [latency])
         return latency > max(2 * baseline, baseline + _JITTER)
 
     def _actual_rate(self) -> float:
         rate = 1 / self.gap if self.gap else math.inf
         return rate if rate <= POLITE_TOP_RATE else min(rate, max(len(self._last_second), POLITE_TOP_RATE))
+
+    def _burst_rate(self, now: float, sent_at: float) -> float:
+        """Unlike `_actual_rate`, this does not take a crawl that is only a moment old for a slow one."""
+        sent = self._last_second
+        measured = sum(time <= sent_at for time in sent) / (now - sent[0]) if sent and now > sent[0] else 0.0
+        return max(self._actual_rate(), min(measured, 1 / self._last_gap if self._last_gap else math.inf))
+
+    def _discount_lone_refusals(self) -> None:
+        """A URL that keeps refusing while others are answered costs the host one halving, and no more."""
+        lone = self._lone
+        if lone and lone.are_others_answered and lone.count >= _REFUSALS_OF_ONE_URL:
+            self._ceiling = max(self._ceiling, lone.halved_rate)
+            self.rate = max(self.rate, min(self._ceiling, self.plan.strained_rate))
 
     def _slow_down(self, now: float, sent_at: float, because: str) -> None:
         if sent_at >= self._slowed_at:
