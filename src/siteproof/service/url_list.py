@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import is_normalized
 
 from siteproof.model.target import ListedUrl
 from siteproof.model.text import printable
@@ -33,33 +34,29 @@ def read_url_list(path: Path, base_url: str | None) -> UrlList:
     warnings = table.warnings
     columns = choose_columns(table.rows, name, warnings)
     listed: dict[str, ListedUrl] = {}
-    repeats, with_credentials, guessed = [], [], []
+    doubts: dict[str, list[int]] = {}
     for row in _data_rows(table, columns, name):
         entry = _entry(row, columns, base_url, f"{name}, line {row.line}")
-        if earlier := listed.get(entry.url):
-            repeats.append(row.line)
-            entry = _merged(earlier, entry, name)
-        listed[entry.url] = entry
-        cells = row.cell(columns.listed), row.cell(columns.expected)
-        if any(map(has_credentials, cells)):
-            with_credentials.append(row.line)
-        if table.encoding_guessed and not all(map(str.isascii, cells)):
-            guessed.append(row.line)
+        earlier = listed.get(entry.url)
+        listed[entry.url] = _merged(earlier, entry, name) if earlier else entry
+        for doubt in _doubts(table, row.cell(columns.listed), row.cell(columns.expected), is_repeat=bool(earlier)):
+            doubts.setdefault(doubt, []).append(row.line)
     if not listed:
         raise invalid_list(f"The URL list {name} holds no URL.", "Write one URL a line, such as https://example.com/a.")
-    if repeats:
-        warnings.append(f"In {name}, repeats of an earlier URL were merged ({_lines(repeats)}).")
-    if with_credentials:
-        warnings.append(
-            f"In {name}, user names and passwords were left out ({_lines(with_credentials)}). "
-            "To sign in, send an Authorization header."
-        )
-    if guessed:
-        warnings.append(
-            f"{name} is not UTF-8, so it was read as Windows-1252 ({_lines(guessed)}). "
-            "If those URLs look wrong, save it as UTF-8."
-        )
+    warnings += [f"In {name}, {doubt.format(_lines(lines))}" for doubt, lines in doubts.items()]
     return UrlList(list(listed.values()), warnings)
+
+
+def _doubts(table: Table, cell: str, expected: str, *, is_repeat: bool) -> Iterator[str]:
+    """What the user should know about a row. Each has a place for the lines that it concerns."""
+    if is_repeat:
+        yield "repeats of an earlier URL were merged ({})."
+    if has_credentials(cell) or has_credentials(expected):
+        yield "user names and passwords were left out ({}). To sign in, send an Authorization header."
+    if table.encoding_guessed and not (cell + expected).isascii():
+        yield "text that is not UTF-8 was read as Windows-1252 ({}). If those URLs look wrong, save the file as UTF-8."
+    if not is_normalized("NFC", cell + expected):
+        yield "accents are stored apart from their letters ({}), and requested so. If such a URL fails, retype it."
 
 
 def _read_table(path: Path, name: str) -> Table:

@@ -30,7 +30,7 @@ class Table:
 def is_comment(text: str) -> bool:
     """`#N/A` is a failed formula, and `#` or `#1` before a separator numbers the rows."""
     if not text.startswith("#"):
-        return text.startswith("// ")
+        return text.startswith(("// ", "```"))
     is_numbering = text[1:].lstrip("0123456789")[:1] in (",", ";", "\t", "|")
     return not is_numbering and not text.startswith(("#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!"))
 

@@ -15,6 +15,7 @@ _SAMPLED_LINES = 200
 _SAMPLED_CHARACTERS = 20_000
 _DECLARATION = re.compile(r'\s*"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"\s#(?:\s.*|[^\W\d].*)?$")
+_SECOND_URL = re.compile(r'[\t,;|][ "]?(?:https?:)?/')
 _ARROWS = ("->", "=>", "→")
 
 
@@ -47,6 +48,7 @@ def _separator(lines: list[str], name: str, warnings: list[str]) -> str | None:
     """URLs may hold commas, semicolons and bars, so one of these separates columns only on evidence."""
     filled = (line[:_SAMPLED_CHARACTERS] for line in lines if line.strip() and not is_comment(cleaned(line)))
     sample = list(islice(filled, _SAMPLED_LINES))
+    sample += islice(filter(_SECOND_URL.search, filled), _SAMPLED_LINES)  # The second column may start late.
     splits = {separator: [_cells(line, separator) for line in sample] for separator in _SEPARATORS}
     widths = {separator: _heading_width(rows) for separator, rows in splits.items()}
     if max(widths.values()) > 1:
@@ -56,6 +58,8 @@ def _separator(lines: list[str], name: str, warnings: list[str]) -> str | None:
     proofs = {separator: _proofs(sample, rows, separator) for separator, rows in splits.items()}
     best = max(proofs, key=proofs.__getitem__)
     if proofs[best]:
+        if proofs[best] < sum(len(cells) > 1 and any(map(looks_like_url, cells)) for cells in splits[best]):
+            warnings.append(_ends_urls(best, name))
         return best
     if any(widths.values()):  # One heading, so one column.
         return None
@@ -63,10 +67,14 @@ def _separator(lines: list[str], name: str, warnings: list[str]) -> str | None:
         counts = {len(cells) for cells in rows if any(map(looks_like_url, cells))}
         if len(sample) > 1 and counts and min(counts) > 1:
             if name.lower().endswith(".csv") and len(counts) == 1:
-                warnings.append(f'In {name}, "{separator}" was read as the end of a URL. Quote any URL that holds one.')
+                warnings.append(_ends_urls(separator, name))
                 return separator
             warnings.append(f'In {name}, "{separator}" was read as part of each URL. If it is not, add a heading row.')
     return None
+
+
+def _ends_urls(separator: str, name: str) -> str:
+    return f'In {name}, "{separator}" was read as the end of a URL. Quote any URL that holds one.'
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -133,7 +141,7 @@ def _records(lines: list[str], separator: str, name: str) -> Iterator[Row]:
 def _plain_rows(lines: list[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         text = cleaned(line)
-        if text and not is_comment(text):
+        if text and not is_comment(line.strip()) and not is_comment(text):
             text = cleaned(_TRAILING_COMMENT.sub("", text))
             words = [cleaned(word) for word in text.split() if word not in _ARROWS]
             is_pair = len(words) > 1 and looks_like_url(words[0]) and looks_like_url(words[1])

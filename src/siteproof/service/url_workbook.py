@@ -8,7 +8,7 @@ from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.packaging.relationship import get_dependents
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from siteproof.model.errors import InputError
@@ -86,7 +86,8 @@ def _links_and_formulas(archive: ZipFile, path: str, name: str) -> tuple[dict[_P
     if not any(mark in xml for mark in (b"hyperlink", b"</f>", b":f>")):
         return links, formulas
     targets = {}
-    if (relations := get_rels_path(path)) in archive.namelist():
+    folder, _, file = path.rpartition("/")
+    if (relations := f"{folder}/_rels/{file}.rels") in archive.namelist():
         targets = {relation.Id: relation.Target for relation in get_dependents(archive, relations)}
     for _, element in iterparse(BytesIO(xml)):
         tag = element.tag.rpartition("}")[2]
