@@ -21,7 +21,8 @@ def test_init_then_audit_stores_beside_the_file(cli, site, tmp_path, monkeypatch
     assert Path(entry["path"]).is_relative_to(tmp_path / ".siteproof")
 
 
-def test_the_file_changes_no_setting_and_every_line_can_be_switched_on(cli):
+def test_the_file_changes_no_setting_and_every_line_can_be_switched_on(cli, monkeypatch):
+    monkeypatch.setenv("STAGING_TOKEN", "hush")
     path = Path(cli("init", "--json").data["path"])
     assert load_options().settings == Settings()
     text = re.sub(r"(?m)^# (?=\w+ = )", "", path.read_text("utf-8"))

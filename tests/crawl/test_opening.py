@@ -114,3 +114,12 @@ def test_a_private_host_is_owned_and_any_other_is_visited_politely(serve, audit)
     times = [request.time for request in server.log]
     assert len(times) == 3
     assert times[-1] - times[0] > 1.5
+
+
+def test_running_out_of_time_before_any_page_is_a_timeout(serve, audit):
+    assert failure(audit, serve({"/": Reply(delay=3)}), max_time=0.5).code == "timeout"
+
+
+def test_a_start_that_redirects_to_a_token_names_the_flag_and_hides_the_token(serve, audit):
+    error = failure(audit, serve({"/": redirect("/home?csrf=hush")}))
+    assert ("--follow-actions" in error.next_action, "hush" in error.message) == (True, False)

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 import siteproof
-from tests.support.pages import page, robots
+from tests.support.pages import page, robots, sitemap
 from tests.support.server import Reply, redirect
 
 
@@ -113,3 +113,26 @@ def test_exact_origin_forbids_the_twin(twins):
         siteproof.audit(f"http://site.test:{twins.port}", allow_private=True, exact_origin=True)
     assert raised.value.code == "off_site_redirect"
     assert f"http://www.site.test:{twins.port}/" in raised.value.message
+
+
+def test_a_status_check_cannot_call_a_cookie_redirect_a_loop(serve, audit):
+    routes = {
+        "/": page("/", "/x"),
+        "/x": redirect("/x", 302, **{"Set-Cookie": "seen=1"}),
+        "/sitemap.xml": sitemap("/x"),
+    }
+    result = audit(serve(routes), max_pages=1)
+    assert (list(result.issues()), result.rules["sitemap-url-not-ok"].outcome) == ([], "not_checked")
+
+
+def test_chains_that_share_a_gate_each_follow_their_own_cookie(serve, audit):
+    def guarded(handler):
+        if handler.headers["Cookie"]:
+            return page(handler.path)
+        return redirect("/set", 302, **{"Set-Cookie": f"back={handler.path[1:]}"})
+
+    def gate(handler):
+        return redirect("/" + handler.headers["Cookie"].removeprefix("back="), 302)
+
+    result = audit(serve({"/": page("/", "/a", "/b"), "/a": guarded, "/b": guarded, "/set": gate}))
+    assert (result.graph.nodes, result.summary.pages, list(result.issues())) == (3, 3, [])

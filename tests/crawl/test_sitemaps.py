@@ -97,3 +97,19 @@ def test_a_sitemap_that_two_names_lead_to_is_read_once(serve, audit):
     server = serve({**SITE, **routes})
     audit(server)
     assert server.paths().count("/all.xml") == 1
+
+
+def test_sitemap_rules_cannot_pass_while_a_sitemap_is_unread(serve, audit):
+    server = serve({**SITE, "/robots.txt": robots("Sitemap: /gone.xml"), "/sitemap.xml": sitemap("/")})
+    rules = audit(server).rules
+    assert {rules[rule].outcome for rule in ("sitemap-url-not-ok", "sitemap-url-noindex", "robots-blocked")} == {
+        "not_checked"
+    }
+
+
+def test_an_orphan_is_only_a_candidate_while_a_page_gave_no_answer(serve, audit):
+    result = audit(
+        serve({**SITE, "/": page("/", "/b"), "/b": lambda _: None, "/sitemap.xml": sitemap("/a")}), attempts=1
+    )
+    assert not result.sitemap_coverage.complete
+    assert any("only candidates" in limitation for limitation in result.limitations)

@@ -1,5 +1,6 @@
 """Traps and actions."""
 
+import random
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
@@ -106,3 +107,27 @@ def test_a_sitemap_or_a_flag_lets_an_action_through(serve, audit):
     assert [(one.url, one.reason) for one in audit(server).blocked()] == [(server.url("/logout"), "action")]
     assert "/logout" not in [request.path for request in server.log]
     assert audit(server, follow_actions=True).graph.nodes == 3
+
+
+def test_a_catalogue_in_several_languages_is_no_trap(serve, audit):
+    paths = [f"/item?id={n}&lang={language}" for n in range(50) for language in ("en", "de", "fr", "es")]
+    links = (path.replace("&", "&amp;") for path in paths)
+    assert audit(serve({"/": page("/", *links), **{path: page(canonical=None) for path in paths}})).graph.nodes == 201
+
+
+def test_nested_galleries_without_text_are_no_trap(serve, audit):
+    def gallery(title, link):
+        return f'<title>{title}</title><nav><a href="{link}">On</a></nav><main><img alt="" src="data:,"></main>'
+
+    routes = {"/": gallery("All", "a/"), "/a/": gallery("A", "b/"), "/a/b/": gallery("B", "photo/")}
+    assert audit(serve({**routes, "/a/b/photo/": gallery("Photo", "/")})).graph.nodes == 4
+
+
+def test_short_dated_posts_are_no_trap(serve, audit):
+    rng = random.Random(1)
+    days = [f"/comic/2020-{month:02}-{day:02}" for month in (1, 2) for day in range(1, 25)]
+    routes = {
+        day: page(day, following, words=0, body=" ".join("".join(rng.choices("abcdefgh", k=6)) for _ in range(50)))
+        for day, following in zip(days, [*days[1:], days[0]], strict=True)
+    }
+    assert audit(serve(routes), days[0]).graph.nodes == len(days)

@@ -129,7 +129,7 @@ def test_links_are_web_urls_and_the_first_of_each_is_kept():
         '<noscript><a href="/plain">Plain</a><a href="/x">hidden</a></noscript>'
     )
     assert page.links == {
-        f"{SITE}/x": Link("/x#one", "One two", 1),
+        f"{SITE}/x": Link("/x#one", "One\ntwo", 1),
         "https://example.org/": Link("//example.org", "", 3),
         f"{SITE}/plain": Link("/plain", "Plain", 3),
     }
@@ -165,7 +165,7 @@ def test_words_come_from_the_whole_body_and_text_from_its_main_part():
         max_text=10,
     )
     html = page.facts.html
-    assert (page.text, html.word_count, html.main_internal_links, html.main_has_media) == ("three four", 7, 2, False)
+    assert (page.text, html.word_count, html.main_internal_links, html.main_has_media) == ("three four", 7, 3, False)
 
 
 def test_without_a_main_element_the_layout_is_left_out():

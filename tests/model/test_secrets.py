@@ -76,3 +76,8 @@ def test_passwords_alone_leave_the_query():
 def test_long_near_misses_are_not_searched_again_from_each_place(unit):
     text = "@= " + unit * 50_000
     assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("query", ["csrf=hush", "sesskey=hush", "next=%2Fz%3Ftoken%3Dhush"])
+def test_form_tokens_and_tokens_in_a_nested_url_are_masked(query):
+    assert "hush" not in mask_secrets(f"https://example.com/?{query}")

@@ -10,12 +10,12 @@ SEVERITIES = {
     "critical": "noindex-on-200 robots-blocked server-error sitemap-url-noindex",
     "high": """broken-internal-link broken-resource canonical-mismatch client-error hreflang-not-reciprocal
         hreflang-target-not-ok jsonld-event-required jsonld-required mixed-content page-timeout page-unreachable
-        redirect-chain redirect-loop sitemap-url-not-ok soft-404 title-duplicate title-missing""",
+        redirect-chain redirect-loop redirect-unexpected sitemap-url-not-ok soft-404 title-duplicate title-missing""",
     "medium": """broken-external-link canonical-missing crawl-trap h1-missing hreflang-missing-x-default
         html-lang-mismatch html-lang-missing image-alt-missing meta-description-duplicate meta-description-missing
         rate-limited thin-content""",
     "low": "h1-multiple jsonld-organization jsonld-organization-duplicate title-length",
-    "info": "audit-blocked",
+    "info": "audit-blocked preview-not-indexable",
 }
 CONTENT_RULES = ["title-missing", "meta-description-missing", "h1-missing", "canonical-missing", "soft-404"]
 SHELL = '<!doctype html><title>App</title><div id="root"></div><script>start()</script>'

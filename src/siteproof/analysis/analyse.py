@@ -1,18 +1,19 @@
 """From a crawl's stored facts to its verdicts. It uses no network and no clock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from siteproof.analysis.coverage import sitemap_coverage
 from siteproof.analysis.graph import Graph
 from siteproof.analysis.landings import Landings
-from siteproof.analysis.limitations import cut_short_notice, limitations_of
+from siteproof.analysis.limitations import Gaps, cut_short_notice, limitations_of
+from siteproof.analysis.preview import set_aside_site_wide_noindex
 from siteproof.analysis.runner import RuleRunner, Tally
 from siteproof.analysis.score import SCORE_VERSION, score
 from siteproof.analysis.site import StoredSite
+from siteproof.analysis.url_list import listed_results
 from siteproof.model.findings import Category, Outcome, Severity
-from siteproof.model.page import Page
 from siteproof.model.record import CrawlRecord, Verdicts
 from siteproof.model.results import RuleResult, Summary
 from siteproof.model.secrets import mask_secrets
@@ -21,7 +22,7 @@ from siteproof.model.urls import origin_of
 from siteproof.rules.base import Rule
 from siteproof.store.audit_file import AuditFile
 from siteproof.store.facts import StoredFacts, link_rows
-from siteproof.store.findings import FindingWriter, save_graph
+from siteproof.store.findings import FindingWriter, save_graph, save_listed_results
 from siteproof.store.urls import UrlTable
 
 _NOTHING_READ = RuleResult(outcome=Outcome.NOT_CHECKED, checked=0, failed=0, not_checked=0, reason="no page was read")
@@ -30,34 +31,27 @@ _NOTHING_READ = RuleResult(outcome=Outcome.NOT_CHECKED, checked=0, failed=0, not
 def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, rules: Sequence[Rule]) -> Verdicts:
     """Writes the graph, findings and causes to the file, and returns the rest."""
     origin = origin_of(record.start_url)
-
-    def is_internal(url: str) -> bool:
-        return url.startswith(origin + "/")
-
-    urls = UrlTable(file, settings, is_internal)
-    facts = StoredFacts(file, is_internal, record.start_id)
+    if record.is_preview:
+        set_aside_site_wide_noindex(file, record)
+    urls = UrlTable(file, settings, record.origins.contains)
+    facts = StoredFacts(file, record)
     landings = Landings(facts, urls.size)
     links = ((url_id, targets) for url_id, targets, _ in link_rows(file))
     graph = Graph(landings, links, record.start_id, file.path.parent)
     save_graph(file, graph.depth, graph.reached_from, graph.inlinks, graph.equity)
     graph_summary = graph.summary(urls.url_of)
 
-    shells = 0
-
-    def subjects() -> Iterator[Page]:
-        nonlocal shells
-        for page in facts.subjects():
-            shells += page.is_html and page.html.is_shell
-            yield page
-
+    gaps = Gaps()
     site = StoredSite(record, urls, facts, landings, graph)
+    save_listed_results(file, listed_results(facts.listed_urls(), site))
+    has_pages = bool(graph_summary.nodes or (settings.urls and landings.status.any()))
     writer = FindingWriter(file, (rule.info for rule in rules), origin)
-    runner = RuleRunner(rules if graph_summary.nodes else (), site, writer, urls.size, graph.equity.item)
-    tallies = runner.run(subjects(), record.start_id)
+    runner = RuleRunner(rules if has_pages else (), site, writer, urls.size, graph.equity.item)
+    tallies = runner.run(gaps.counting(facts.subjects()), record.start_id)
     results = {rule.id: _NOTHING_READ for rule in rules} | {tally.rule.id: tally.result() for tally in tallies}
 
     warnings = [notice] if (notice := cut_short_notice(record)) else []
-    if not graph_summary.nodes and not record.stop_reason:
+    if not has_pages and not record.stop_reason:
         warnings.append("No page was read, so there is no score. Check the include and exclude patterns.")
     warnings += record.warnings
     warnings += [f"{tally.rule.id} was not checked: {tally.crash}." for tally in tallies if tally.crash]
@@ -65,8 +59,8 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, rules: Seq
         summary=_summary(record, tallies, results),
         rules=results,
         graph=graph_summary,
-        sitemap_coverage=sitemap_coverage(record, landings, graph, urls.url_of),
-        limitations=limitations_of(record, settings, graph_summary, shells),
+        sitemap_coverage=sitemap_coverage(record, landings, graph, urls.url_of, gaps.links_unseen),
+        limitations=limitations_of(record, settings, graph_summary, gaps),
         warnings=[mask_secrets(warning) for warning in warnings],
     )
 
@@ -85,7 +79,8 @@ def _summary(record: CrawlRecord, tallies: list[Tally], results: dict[str, RuleR
         start_url=mask_secrets(record.start_url),
         started_at=record.started_at,
         standing=record.standing,
-        level="full",
+        level=record.level,
+        level_changes=record.level_changes,
         status="partial" if record.stop_reason else "complete",
         stop_reason=record.stop_reason,
         pages=record.pages,

@@ -12,7 +12,7 @@ _LISTED_URLS = 50
 
 
 def sitemap_coverage(
-    record: CrawlRecord, landings: Landings, graph: Graph, url_of: Callable[[int], str]
+    record: CrawlRecord, landings: Landings, graph: Graph, url_of: Callable[[int], str], links_unseen: int
 ) -> SitemapCoverage:
     inventory = record.sitemaps
     blocked = landings.in_sitemap & landings.blocked
@@ -33,6 +33,7 @@ def sitemap_coverage(
     limitations = []
     if not inventory.read:
         why = "No sitemap was found" if inventory.is_whole else "No sitemap could be read"
+        why = "No sitemap was looked for" if inventory.skipped else why
         limitations.append(f"{why}, so the buckets are empty, not clean.")
     else:
         if not inventory.is_whole:
@@ -40,7 +41,7 @@ def sitemap_coverage(
                 "The sitemaps were not read in full, so missing_from_sitemap is uncertain, "
                 "and unlinked, not_ok, noindex, blocked and unvisited may lack URLs."
             )
-        if record.stop_reason or record.discovered_not_crawled:
+        if record.stop_reason or record.discovered_not_crawled or links_unseen:
             limitations.append(
                 "The crawl did not read every page, so unlinked, missing_from_sitemap and noindex are uncertain."
             )

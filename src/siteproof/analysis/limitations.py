@@ -1,9 +1,32 @@
 """Says what an audit did not see."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from siteproof.model.headers import carry_credentials
+from siteproof.model.outcomes import State
+from siteproof.model.page import Page
 from siteproof.model.record import CrawlRecord
 from siteproof.model.results import GraphSummary
 from siteproof.model.settings import Settings
 from siteproof.model.text import counted
+
+
+@dataclass
+class Gaps:
+    """Counts pages whose content was not all seen."""
+
+    shells: int = 0
+    links_unseen: int = 0
+
+    def counting(self, pages: Iterable[Page]) -> Iterator[Page]:
+        for page in pages:
+            if page.is_html:
+                self.shells += page.html.is_shell
+                self.links_unseen += page.html.is_shell or page.html.truncated
+            elif page.visit and page.visit.is_page:
+                self.links_unseen += page.state is not State.FETCHED or page.status == 200 or (page.status or 0) >= 500
+            yield page
 
 
 def cut_short_notice(record: CrawlRecord) -> str | None:
@@ -14,8 +37,10 @@ def cut_short_notice(record: CrawlRecord) -> str | None:
     read = f"Read {record.pages:,} of about {total:,} pages"
     if not record.discovered_not_crawled:
         read = f"Read {counted(record.pages, 'page')}"
+    # Only a sitemap shows how large the site is. Links show just its next level.
+    rest = "them all" if record.sitemaps.urls > record.pages else "them all, or more if they link further"
     return {
-        "page_limit": f"{read}: the page limit was reached. Add --max-pages {_room_for(total)} to read them all.",
+        "page_limit": f"{read}: the page limit was reached. Add --max-pages {_room_for(total)} to read {rest}.",
         "request_budget": f"{read}: the budget of {counted(record.request_budget, 'request')} was spent. "
         "Raise --request-budget to go further.",
         "time_limit": f"{read}: the time limit was reached. Raise --max-time to go further.",
@@ -30,18 +55,34 @@ def _room_for(pages: int) -> int:
     return int((2 * pages // step + 1) * step)
 
 
-def limitations_of(record: CrawlRecord, settings: Settings, graph: GraphSummary, shells: int) -> list[str]:
+def limitations_of(record: CrawlRecord, settings: Settings, graph: GraphSummary, gaps: Gaps) -> list[str]:
     limitations = [notice] if (notice := cut_short_notice(record)) else []
     if not record.stop_reason and record.discovered_not_crawled and settings.max_depth is not None:
         limitations.append(
             f"{counted(record.discovered_not_crawled, 'page')} lay beyond --max-depth {settings.max_depth}, unread."
         )
-    if graph.counts["orphans"] and (record.stop_reason or graph.counts["unvisited"] or record.discovered_not_crawled):
+    is_partly_seen = (
+        record.stop_reason or record.discovered_not_crawled or gaps.links_unseen or graph.counts["unvisited"]
+    )
+    if graph.counts["orphans"] and is_partly_seen:
         limitations.append("Orphans are only candidates: a page that was not read may link to them.")
-    if shells:
-        limitations.append(f"Content rules skipped {counted(shells, 'page')} whose HTML is empty until scripts run.")
+    if gaps.shells:
+        limitations.append(
+            f"Content rules skipped {counted(gaps.shells, 'page')} whose HTML is empty until scripts run."
+        )
     if not settings.internal_link_checks:
         limitations.append("The site's assets, files and unread link targets were not checked.")
+    if record.is_folder and not settings.base_url:
+        limitations.append(
+            "Absolute URLs count as another site's. Add --base-url to say where the folder is published."
+        )
+    if (
+        carry_credentials(settings.headers)
+        and settings.internal_link_checks
+        and not settings.link_check_headers
+        and record.requests.checks
+    ):
+        limitations.append("Link checks did not carry the custom headers. A gated site needs --link-check-headers.")
     if not settings.external_links:
         limitations.append("Links and assets on other hosts were not checked.")
     return limitations + record.limitations

@@ -64,6 +64,8 @@ class RuleRunner:
                 self._judge(tally, start_id, None)
             else:
                 by_subject.setdefault(tally.rule.applies, []).append(tally)
+                if tally.rule.all_sitemaps and not self._site.record.sitemaps.is_whole:
+                    tally.unchecked["the sitemaps were not all read"] += 1
 
         for page in pages:
             for applies, tallies in by_subject.items():

@@ -47,7 +47,7 @@ class StoredSite:
         self._links_of = lru_cache(maxsize=1)(self._read_links)
 
     def is_internal(self, url: str) -> bool:
-        return url.startswith(self._origin + "/")
+        return self.record.origins.contains(url)
 
     def short(self, url: str) -> str:
         return relative_to(self._origin, url)
@@ -88,8 +88,15 @@ class StoredSite:
         return self._sharers(field, located.value) if located else Sharers(0, ())
 
     def robots_line(self, url: str, agent: str) -> Seen | None:
-        robots = self._robots.get(origin_of(url)) if is_web(url) else None
-        return robots.rules_for(agent).blocking_line(url) if robots else None
+        if (robots := self._robots.get(origin_of(url)) if is_web(url) else None) is None:
+            return None
+        rules = robots.rules_for(agent)
+        is_previews_own = self.record.is_preview and not rules.is_named and rules.shuts_out()
+        return None if is_previews_own else rules.blocking_line(url)
+
+    def preview_disallow(self) -> Seen | None:
+        robots = self._robots.get(self._origin)
+        return robots.rules_for("*").shuts_out() if robots and self.record.is_preview else None
 
     def html_pages(self) -> Iterator[Page]:
         return self._facts.html_pages()

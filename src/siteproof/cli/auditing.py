@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def audit(
     context: typer.Context,
     target: Annotated[
-        str | None, typer.Argument(metavar="TARGET", help="The URL to start from. By default the config's url.")
+        str | None,
+        typer.Argument(
+            metavar="TARGET", help="The URL to start from, or a folder of built files. By default the config's url."
+        ),
     ] = None,
     config: ConfigFile = None,
     site: Annotated[

@@ -17,6 +17,12 @@ from siteproof.model.errors import InputError
 
 # For settings that have no default to show.
 _EXAMPLES: dict[str, Any] = {
+    "urls": "urls.csv",
+    "also_host": ["docs.example.com"],
+    "base_url": "https://example.com",
+    "standing": "guest",
+    "robots": "obey",
+    "proxy": "http://proxy.example.com:3128",
     "max_depth": 3,
     "include": ["/blog/*"],
     "exclude": ["/search", "*.pdf"],
@@ -63,6 +69,8 @@ def init(
 
 def example_of(name: str, default: Any) -> str:
     """A line of TOML that sets the setting to its default, or else to a likely value."""
+    if name == "headers":
+        return 'Authorization = "Bearer ${STAGING_TOKEN}"'
     return f"{name} = {_toml(_EXAMPLES.get(name, default))}"
 
 
@@ -81,9 +89,17 @@ def _lines(url: str | None, data_dir: str) -> Iterator[str]:
     yield from ("", "[crawl]")
     group = None
     for name, field in Settings.model_fields.items():
+        if name == "headers":  # It has a table of its own.
+            continue
         if group != (group := hint_of(field, "group")):
             yield from ("", f"# --- {group} ---")
         yield from ("", *_comment(field.description), f"# {example_of(name, field.default)}")
+    yield from (
+        "",
+        *_comment(Config.model_fields["headers"].description),
+        "[headers]",
+        f"# {example_of('headers', {})}",
+    )
 
 
 def _comment(text: str | None) -> list[str]:

@@ -51,7 +51,7 @@ def default_text(field: "FieldInfo") -> str | None:
     """None where the setting is unset by default, and its help says what that means."""
     if isinstance(field.default, bool):
         return "on" if field.default else "off"
-    return None if field.default in (None, ()) else str(field.default).removesuffix(".0")
+    return None if field.default in (None, (), {}) else str(field.default).removesuffix(".0")
 
 
 @cache

@@ -21,12 +21,20 @@ Reference = Annotated[
     ),
 ]
 RuleIds = Annotated[list[str] | None, typer.Option("--rule", metavar="ID", help="Only this rule. Repeatable.")]
+
+
+def _known_severity(text: str | None) -> str | None:
+    if text is not None and text.lower() not in list(Severity):
+        raise typer.BadParameter(f"it must be one of {', '.join(Severity)}")
+    return text
+
+
 AtLeast = Annotated[
-    Severity | None,
+    str | None,
     typer.Option(
         "--severity",
+        callback=_known_severity,
         metavar="SEVERITY",
-        case_sensitive=False,
         help="Only this severity or worse: critical, high, medium, low or info.",
     ),
 ]

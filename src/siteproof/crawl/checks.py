@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,12 @@ from siteproof.crawl.scope import Use
 from siteproof.crawl.visits import next_hop, page_of
 from siteproof.crawl.window import Job, Window
 from siteproof.fetch.fetcher import Request, Response
-from siteproof.model.outcomes import BlockReason, State
+from siteproof.model.outcomes import State
 from siteproof.store.facts import link_rows
 from siteproof.store.packing import unpack_ids
 
 _MOST_RUNNING = 32
+_EXTERNAL_ATTEMPTS = 2
 _ONE_BYTE = (("Range", "bytes=0-0"),)
 
 
@@ -97,36 +99,49 @@ class StatusChecker:
         return Use.ASSET_CHECK if self._is_asset[url_id] else Use.LINK_CHECK
 
     async def _fetch(self, job: Job) -> Response:
-        client = self._context.client
-        is_internal = self._context.scope.is_internal(job.url)
-        head_works = self._head_works
-        if not (is_internal and head_works and head_works.done() and not head_works.result()):
-            # A failing HEAD may be the method's fault, so retries are kept for the request that decides.
-            response = await client.fetch(Request(job.url, "HEAD"), "checks", most_attempts=1)
-            if response.state is State.BLOCKED or (response.state is State.FETCHED and (response.status or 0) < 400):
-                return response
-            if is_internal and response.status not in (405, 501) and await self._host_answers_head():
-                if response.state is State.FETCHED and not response.is_server_error:
-                    return response
-                return await self._retried(job, response)
-        response = await client.fetch(Request(job.url, headers=_ONE_BYTE), "checks", None if is_internal else 2)
+        if not self._context.scope.is_internal(job.url):
+            # Many hosts mishandle HEAD, so a failure counts only when GET confirms it.
+            head = await self._send(job, "HEAD", most_attempts=1)
+            return head if _is_settled(head) else await self._send(job, "GET", _EXTERNAL_ATTEMPTS)
+        if self._head_works and self._head_works.done() and not self._head_works.result():
+            return await self._send(job, "GET")
+        # The failure may be the method's, so retries are kept until that is known.
+        head = await self._send(job, "HEAD", most_attempts=1)
+        if _is_settled(head):
+            return head
+        on_main_host = job.url.startswith(f"{self._context.scope.origin}/")
+        if head.status in (405, 501) or not on_main_host or not await self._host_answers_head():
+            return await self._send(job, "GET")
+        if head.state is State.FETCHED and not head.is_server_error:
+            return head
+        settings = self._context.settings
+        attempts = (
+            settings.attempts
+            if head.state in (State.FETCHED, State.ERROR, State.TIMEOUT)
+            else settings.rate_limit_attempts
+        )
+        retried = await self._send(job, "HEAD", attempts - 1)
+        retried.attempts += 1
+        return head if retried.state is State.UNVISITED else retried
+
+    async def _send(self, job: Job, method: Literal["GET", "HEAD"], most_attempts: int | None = None) -> Response:
+        context = self._context
+        may_carry = context.settings.link_check_headers or self._use(job.first_id) is Use.ASSET_CHECK
+        response = await context.hosts.fetch(
+            Request(job.url, method, headers=_ONE_BYTE if method == "GET" else ()),
+            "checks",
+            most_attempts,
+            with_custom_headers=may_carry and context.scope.is_internal(job.began_at or job.url),
+        )
         if response.status in (206, 416):  # 416 is an empty file, which has no first byte.
             response.status = 200
         return response
-
-    async def _retried(self, job: Job, first: Response) -> Response:
-        attempts_left = self._context.client.most_attempts - 1
-        if attempts_left == 0:
-            return first
-        response = await self._context.client.fetch(Request(job.url, "HEAD"), "checks", attempts_left)
-        response.attempts += 1
-        return first if response.state is State.UNVISITED else response
 
     async def _host_answers_head(self) -> bool:
         """Asked once, of a page that is known to be good."""
 
         async def ask(url: str | None) -> bool:
-            return url is not None and (await self._context.client.fetch(Request(url, "HEAD"), "checks", 1)).is_success
+            return url is not None and (await self._context.hosts.fetch(Request(url, "HEAD"), "checks", 1)).is_success
 
         if self._head_works is None:
             self._head_works = asyncio.create_task(ask(self.good_page))
@@ -136,14 +151,22 @@ class StatusChecker:
         context = self._context
         self.done += 1
         if response.state is State.BLOCKED:
-            context.block(job.url_id, BlockReason.PRIVATE_ADDRESS, is_page=False)
+            context.block(job.url_id, response.block_reason, is_page=False)
         if response.state in (State.BLOCKED, State.UNVISITED):
             return None
         use = self._use(job.first_id)
         hop = next_hop(context, job, response, use, lambda url_id: context.marks.has(url_id, READ | CHECKED))
+        job.sets_cookies = job.sets_cookies or response.header("set-cookie") is not None
+        if hop and hop.job is None and hop.url_id in job.chain and job.sets_cookies:
+            return None  # A check carries no cookies, so this circle may be one that a visitor never sees.
         context.log.add_visit(page_of(context, job, response, is_page=False), hop.url_id if hop else None)
         if response.status == 200 and response.is_html and context.marks.has(job.first_id, FILE):
             self._html_files.append(job.first_id)
         if hop and hop.job:
             context.marks.add(hop.url_id, CHECKED)
+            hop.job.sets_cookies = job.sets_cookies
         return hop.job if hop else None
+
+
+def _is_settled(head: Response) -> bool:
+    return head.state in (State.BLOCKED, State.UNVISITED) or (head.state is State.FETCHED and (head.status or 0) < 400)

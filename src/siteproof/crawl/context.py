@@ -1,10 +1,13 @@
 """What the parts of one crawl share."""
 
 from dataclasses import dataclass
+from typing import Self
 
+from siteproof.crawl.hosts import Hosts
 from siteproof.crawl.marks import BLOCKED, Marks
+from siteproof.crawl.published import Published
 from siteproof.crawl.scope import Scope
-from siteproof.fetch.client import Client
+from siteproof.crawl.surroundings import Surroundings
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.record import CrawlRecord
 from siteproof.model.settings import Settings
@@ -17,18 +20,30 @@ from siteproof.store.urls import UrlTable
 class Context:
     settings: Settings
     record: CrawlRecord
-    client: Client
+    hosts: Hosts
     scope: Scope
     file: AuditFile
     log: CrawlLog
     urls: UrlTable
     marks: Marks
+    published: Published | None
+
+    @classmethod
+    def of(cls, file: AuditFile, record: CrawlRecord, settings: Settings, surroundings: Surroundings) -> Self:
+        scope = Scope(record.origins, settings)
+        for warning in scope.warnings:
+            record.warn("pattern_dropped", warning)
+        urls = UrlTable(file, settings, scope.is_internal)
+        hosts = Hosts(settings, record, scope, surroundings)
+        is_staging = settings.base_url and not record.is_folder
+        published = Published(settings.base_url or "", record.start_url, record.origins) if is_staging else None
+        return cls(settings, record, hosts, scope, file, CrawlLog(file), urls, Marks(urls), published)
+
+    def own(self, url: str) -> str:
+        """The target's own URL for one on its published address. Any other is left as it is."""
+        return self.published.own(url) if self.published else url
 
     def block(self, url_id: int, reason: BlockReason, *, is_page: bool) -> None:
         self.log.block(url_id, reason, is_page=is_page)
         if reason is not BlockReason.OFF_ORIGIN:  # It may still have a status check, if a page links to it.
             self.marks.add(url_id, BLOCKED)
-
-    @property
-    def is_throttled(self) -> bool:
-        return self.client.host(self.record.start_url).pacer.gave_up

@@ -1,50 +1,42 @@
 """One crawl from start to end."""
 
 import asyncio
+import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal
 
+from siteproof.crawl import diagnosis
 from siteproof.crawl.checks import StatusChecker
+from siteproof.crawl.choosing import choose_order, open_list
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier
-from siteproof.crawl.marks import Marks
-from siteproof.crawl.opening import Opening
+from siteproof.crawl.opening import enter_site, read_start
 from siteproof.crawl.pages import PageReader
-from siteproof.crawl.scope import Scope
-from siteproof.crawl.sitemaps import SitemapReader
-from siteproof.fetch.client import Client
-from siteproof.fetch.clock import Clock
-from siteproof.fetch.fetcher import Fetcher
-from siteproof.fetch.guard import Guard
-from siteproof.model.record import CrawlRecord
+from siteproof.crawl.surroundings import Surroundings
 from siteproof.model.results import Progress, StopReason
-from siteproof.model.settings import Settings
+from siteproof.model.target import ListedUrl
 from siteproof.model.text import counted
-from siteproof.store.audit_file import AuditFile
-from siteproof.store.crawl_log import CrawlLog
-from siteproof.store.urls import UrlTable
 
+_ERROR_PAGE = re.compile(r"/(404|500)(\.html?|/)$")  # Hosts serve these with their status, never as pages.
 _TICK_SECONDS = 0.2
 _COMMIT_SECONDS = 1.0
 _RATE_TICKS = 25
 
 
 class Crawler:
-    def __init__(
-        self, file: AuditFile, record: CrawlRecord, settings: Settings, fetcher: Fetcher, guard: Guard, clock: Clock
-    ) -> None:
-        scope = Scope(record.start_url, settings)
-        for warning in scope.warnings:
-            record.warn("pattern_dropped", warning)
-        urls = UrlTable(file, settings, scope.is_internal)
-        client = Client(fetcher, settings, record.requests, clock)
-        self._context = Context(settings, record, client, scope, file, CrawlLog(file), urls, Marks(urls))
-        self._record = record
-        self._clock = clock
-        self._frontier = Frontier(self._context)
-        self._pages = PageReader(self._context, self._frontier)
-        self._opening = Opening(self._context, guard, self._pages)
+    def __init__(self, context: Context, surroundings: Surroundings, rows: Sequence[ListedUrl] = ()) -> None:
+        self._context = context
+        self._record = context.record
+        self._around = surroundings
+        self._clock = surroundings.clock
+        self._rows = rows
+        self._files_read: set[Path | None] = set()
+        self._frontier = Frontier(context)
+        self._pages = PageReader(context, self._frontier)
+        if folder := surroundings.folder:
+            self._pages.on_read = lambda url: self._files_read.add(folder.file_of(url))
         self._checks = StatusChecker(self._context)
         self._phase: Literal["starting", "sitemaps", "pages", "checks"] = "starting"
         self._recent_totals: deque[tuple[float, int]] = deque(maxlen=_RATE_TICKS)
@@ -72,6 +64,8 @@ class Crawler:
             await asyncio.wait([crawl])
         if crawl.cancelled():
             self._record.stop_reason = stopped_by
+            if max_time and stopped_by == "time_limit" and not self._record.pages:
+                raise diagnosis.out_of_time(self._record.start_url, max_time)
         else:
             crawl.result()
         self._record.discovered_not_crawled = self._frontier.unread()
@@ -79,32 +73,54 @@ class Crawler:
         self._commit()
 
     async def _crawl(self) -> None:
-        start = await self._opening.read_start()
+        if self._rows:
+            await open_list(self._context, self._frontier, self._rows)
+        else:
+            await self._open_site()
         if self._record.stop_reason:
             return
         self._warn_if_time_is_short()
-        self._phase = "sitemaps"
-        try:
-            # Before the start page's links are admitted, since a sitemap vouches for the URLs that it lists.
-            await SitemapReader(self._context).read_all(self._opening.robots.sitemaps)
-        finally:
-            if start:
-                self._pages.settle(*start)
-                self._checks.good_page = start[0].url
 
         while True:
             self._phase = "pages"
-            self._record.stop_reason = await self._pages.read_all()
+            self._record.stop_reason = await self._pages.read_all() or await self._read_unlinked_files()
             if self._record.stop_reason == "throttled":
                 return
             self._phase = "checks"
             html_files = await self._checks.check_all()
             for url_id in html_files:
                 self._frontier.promote(url_id)
-            if self._context.is_throttled:
+            if self._context.hosts.any_throttled:
                 self._record.stop_reason = "throttled"
             if self._record.stop_reason or not html_files:
                 return
+
+    async def _open_site(self) -> None:
+        context = self._context
+        await enter_site(context)
+        start = await read_start(context, self._pages)
+        if self._record.stop_reason:
+            return
+        try:
+            # Before the start page's links are admitted, since a sitemap vouches for the URLs that it lists.
+            self._phase = "sitemaps"
+            self._frontier.order = await choose_order(context)
+        finally:
+            if start:
+                self._pages.settle(*start)
+                self._checks.good_page = start[0].url
+
+    async def _read_unlinked_files(self) -> StopReason | None:
+        """One at a time, since each may link to others under addresses of its own."""
+        context, folder = self._context, self._around.folder
+        if folder is None or not self._frontier.follows_links or context.settings.max_depth is not None:
+            return None
+        stop_reason = None
+        for url in folder.html_urls():
+            if folder.file_of(url) not in self._files_read and not _ERROR_PAGE.search(url):
+                self._frontier.admit([context.urls.id_of(url)], 1, None)
+                stop_reason = stop_reason or await self._pages.read_all()
+        return stop_reason
 
     def _commit(self) -> None:
         self._context.file.save_record(self._record)
@@ -112,7 +128,7 @@ class Crawler:
 
     def _warn_if_time_is_short(self) -> None:
         settings = self._context.settings
-        pacer = self._context.client.host(self._record.start_url).pacer
+        pacer = self._context.hosts.main_pacer
         gap = max(1 / pacer.plan.top_rate, pacer.crawl_delay)
         if settings.max_time is not None and gap * settings.max_pages > settings.max_time:
             fits = counted(max(1, int(settings.max_time / gap)), "page")
@@ -153,5 +169,10 @@ class Crawler:
             queued=queued,
             requests_per_second=round(rate, 1),
             seconds_left=round(queued / rate, 1) if rate and queued else None,
-            slow_because=self._context.client.host(record.start_url).pacer.slow_because(now),
+            slow_because=self._slow_because(now),
         )
+
+    def _slow_because(self, now: float) -> str | None:
+        if host := self._around.turns.waiting_for:
+            return f"waiting for another audit of {host}"
+        return self._context.hosts.main_pacer.slow_because(now)

@@ -1,12 +1,15 @@
 """When nothing could be read: one cause, and what to do about it."""
 
+import re
+
 from siteproof.fetch.fetcher import Response
 from siteproof.model.errors import InputError, SiteproofError, SiteUnreadableError
 from siteproof.model.findings import Seen
 from siteproof.model.outcomes import State
 from siteproof.model.secrets import mask_secrets
-from siteproof.model.urls import are_twins, host_of, origin_of
+from siteproof.model.urls import are_twins, host_of, origin_of, path_of
 
+_SIGN_IN = re.compile(r"/(log-?in|sign[-_]?in|sso|wp-login\.php)(/|$)", re.IGNORECASE)
 _NETWORK_ACTIONS = {
     "dns": "Check the spelling of the host name, and this machine's network.",
     "tls": "Mend the site's certificate, or add its authority to this machine's trust store. If it has no TLS, use http://.",
@@ -15,14 +18,26 @@ _NETWORK_ACTIONS = {
 }
 
 
+def private_address(origin: str, address: str | None) -> SiteproofError:
+    return InputError(
+        "private_address",
+        f"{origin} is on a private address ({address}), which is refused by default.",
+        "If this is your own machine or network, add --allow-private.",
+    )
+
+
+def sign_in_redirect(url: str, target: str) -> SiteproofError | None:
+    """For a redirect of the start URL that leads to a sign-in page."""
+    if not _SIGN_IN.search(path_of(target)) or _SIGN_IN.search(path_of(url)):
+        return None
+    message = f"{mask_secrets(url)} redirects to a sign-in page at {origin_of(target)}{path_of(target)}."
+    return SiteUnreadableError("access_gateway", message, "Give a signed-in session with --header 'Cookie: ...'.")
+
+
 def network_failure(url: str, response: Response) -> SiteproofError:
     """For a request that got no status."""
     if response.failure == "private_address":
-        return InputError(
-            "private_address",
-            f"{origin_of(url)} is on a private address ({response.detail}), which is refused by default.",
-            "If this is your own machine or network, add --allow-private.",
-        )
+        return private_address(origin_of(url), response.detail)
     code = response.failure if response.failure in _NETWORK_ACTIONS else "connection"
     assert code is not None
     message = f"{mask_secrets(url)} could not be read: {response.detail}."
@@ -59,6 +74,16 @@ def off_site_redirect(url: str, target: str) -> SiteproofError:
 def endless_redirect(url: str, why: str) -> SiteproofError:
     next_action = "Mend the redirect, or start from the page that it should end at."
     return SiteUnreadableError("http_error", f"{mask_secrets(url)} {why}.", next_action)
+
+
+def action_at_start(url: str) -> SiteproofError:
+    message = f"The start URL redirects to {url}, which has a token or looks like an action."
+    return SiteUnreadableError("http_error", message, "If it is safe to request, add --follow-actions.")
+
+
+def out_of_time(url: str, seconds: float) -> SiteproofError:
+    message = f"No page of {url} was read within the time limit of {seconds:g} s."
+    return SiteUnreadableError("timeout", message, "Raise --max-time.", retryable=True)
 
 
 def firewall(url: str, vendor: str) -> SiteproofError:

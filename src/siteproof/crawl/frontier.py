@@ -1,7 +1,8 @@
 """Admits URLs as pages, and says which is next."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
+from enum import Enum, auto
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.kinds import is_file
@@ -9,9 +10,19 @@ from siteproof.crawl.marks import BLOCKED, FILE, FOUND, LISTED, READ, WANTED
 from siteproof.crawl.scope import Use
 from siteproof.crawl.traps import Source, TrapDetector
 from siteproof.model.outcomes import BlockReason
+from siteproof.model.url_shapes import shape_of
 from siteproof.store.crawl_log import Queued
 
 _SITEMAP_SHARE = 5  # One page in five is held for URLs that only the sitemap names.
+
+
+class Order(Enum):
+    """Where the next page comes from."""
+
+    BREADTH_FIRST = auto()
+    SAMPLED = auto()  # One URL of each pattern before a second of any.
+    SITEMAP_ONLY = auto()
+    GIVEN_ONLY = auto()  # What the user listed, which is queued at depth 0.
 
 
 class _Lane:
@@ -40,31 +51,37 @@ class Frontier:
         self._context = context
         self._marks = context.marks
         self._max_depth = context.settings.max_depth
+        self.order = Order.BREADTH_FIRST
         self.traps = TrapDetector(context.record.traps, year=int(context.record.started_at[:4]))
         self._linked = _Lane(context.log.queued_after, self._is_due_by_link)
         self._listed = _Lane(context.log.listed_after, self._is_due_by_sitemap)
-        self._depth = 0
+        self._found_by_shape: Counter[int] = Counter()
+        self._stage = 0
         self._sitemap_is_open = False
         self._taken_from_sitemap = 0
 
-    def admit(self, url_ids: list[int], depth: int, source: Source) -> None:
-        """Judges each URL that a page refers to, the first time that one does."""
+    @property
+    def follows_links(self) -> bool:
+        return self.order in (Order.BREADTH_FIRST, Order.SAMPLED)
+
+    def admit(self, url_ids: list[int], depth: int, source: Source | None) -> None:
+        """Judges each URL the first time that it is found. With no source, the user named it, and it is a page."""
         context = self._context
         for url_id in self._marks.without(FOUND, url_ids):
             url = context.urls.url_of(url_id)
-            if self._marks.has(url_id, FOUND | READ) or not context.scope.is_internal(url):
-                self._marks.add(url_id, FOUND)
-                continue
+            is_settled = self._marks.has(url_id, FOUND | READ) or not context.scope.is_internal(url)
             self._marks.add(url_id, FOUND)
-            listed, file = self._marks.has(url_id, LISTED), is_file(url)
+            if is_settled:
+                continue
+            listed, file = self._marks.has(url_id, LISTED), source is not None and is_file(url)
             reason = context.scope.refusal(url, Use.LINK_CHECK if file else Use.PAGE, vouched_for=listed)
-            if not reason and not listed and not file and self.traps.is_trap(url, source):
+            if source and self.follows_links and not (reason or listed or file) and self.traps.is_trap(url, source):
                 reason = BlockReason.TRAP
             if reason:
                 context.block(url_id, reason, is_page=not file)
             else:
                 self._marks.add(url_id, FILE if file else WANTED)
-                context.log.enqueue(url_id, depth, is_file=file)
+                context.log.enqueue(url_id, depth, is_file=file, round=None if file else self._round_of(url))
 
     def promote(self, url_id: int) -> None:
         """Queues a supposed file that turned out to be HTML."""
@@ -72,18 +89,22 @@ class Frontier:
         self._marks.remove(url_id, FILE)
         self._marks.add(url_id, WANTED)
         if depth is not None or self._max_depth is None:
-            self._context.log.enqueue(url_id, depth or 1, is_file=False)
+            sample_round = self._round_of(self._context.urls.url_of(url_id))
+            self._context.log.enqueue(url_id, depth or 1, is_file=False, round=sample_round)
 
     def next(self, *, is_idle: bool) -> Queued | None:
         """The page to read next. None if there is none, or none until the pages under way have been admitted."""
-        linked, listed = self._linked.peek(), self._listed.peek()
-        held_for_sitemap = self._context.settings.max_pages // _SITEMAP_SHARE - self._taken_from_sitemap
-        room = self._context.settings.max_pages - self._context.record.pages
-        if linked and (listed is None or room > held_for_sitemap):
-            # Under a depth limit a level is finished first, or a redirect could make a page seem deeper than it is.
-            if self._max_depth is not None and linked.depth > self._depth and not is_idle:
+        linked, listed = self._peek_linked(), self._listed.peek()
+        max_pages = self._context.settings.max_pages
+        held_for_sitemap = max_pages // _SITEMAP_SHARE - self._taken_from_sitemap
+        is_sitemaps_turn = (
+            self.order is Order.BREADTH_FIRST and max_pages - self._context.record.pages <= held_for_sitemap
+        )
+        if linked and not (listed and is_sitemaps_turn):
+            stage = self._stage_of(linked)
+            if stage > self._stage and not is_idle:
                 return None
-            self._depth = linked.depth
+            self._stage = stage
             return linked
         # Until the pages under way are in, any of them may yet link to the sitemap's URL.
         self._sitemap_is_open = self._sitemap_is_open or is_idle
@@ -93,15 +114,43 @@ class Frontier:
         return None
 
     def has_more(self) -> bool:
-        return bool(self._linked.peek() or self._listed.peek())
+        return bool(self._peek_linked() or self._listed.peek())
 
     def unread(self) -> int:
         return int((self._marks.where(WANTED) & ~self._marks.where(READ | BLOCKED)).sum())
 
+    def _stage_of(self, queued: Queued) -> int:
+        """A stage is finished before the next begins, because its pages can change what belongs in that one."""
+        if self.order is Order.SAMPLED:
+            return queued.round
+        # A redirect could otherwise make a page seem deeper than it is.
+        return 0 if self._max_depth is None else queued.depth
+
+    def _round_of(self, url: str) -> int | None:
+        if self.order is not Order.SAMPLED:
+            return None
+        shape = hash(shape_of(url))
+        self._found_by_shape[shape] += 1
+        return self._found_by_shape[shape]
+
+    def _peek_linked(self) -> Queued | None:
+        if self.order is not Order.SAMPLED:
+            return self._linked.peek()
+        log = self._context.log
+        while (queued := log.earliest_round()) and not self._is_due_by_link(queued):
+            log.clear_round(queued.position)
+        return queued
+
     def _is_due_by_link(self, queued: Queued) -> bool:
-        return not self._marks.has(queued.url_id, READ) and (self._max_depth is None or queued.depth <= self._max_depth)
+        if self._marks.has(queued.url_id, READ | BLOCKED):
+            return False
+        if self.order is Order.SITEMAP_ONLY:
+            return self._marks.has(queued.url_id, LISTED) and self._max_depth != 0
+        deepest = 0 if self.order is Order.GIVEN_ONLY else self._max_depth
+        return deepest is None or queued.depth <= deepest
 
     def _is_due_by_sitemap(self, queued: Queued) -> bool:
-        # Under a depth limit, a URL that links do not reach is not known to be within it.
-        is_page = self._marks.has(queued.url_id, WANTED)
-        return is_page and self._max_depth is None and not self._marks.has(queued.url_id, READ | FOUND)
+        if not self._marks.has(queued.url_id, WANTED) or self._marks.has(queued.url_id, READ | FOUND | BLOCKED):
+            return False
+        # Where links are followed to a depth, a URL that they do not reach is not known to be within it.
+        return self._max_depth != 0 if self.order is Order.SITEMAP_ONLY else self._max_depth is None

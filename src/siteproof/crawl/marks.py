@@ -12,6 +12,7 @@ FILE = 8  # In scope, and named like a file.
 BLOCKED = 16
 READ = 32  # Requested as a page.
 CHECKED = 64  # Given a status check.
+LANDED = 128  # Read, and no redirect.
 
 
 class Marks:

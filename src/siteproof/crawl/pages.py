@@ -1,19 +1,22 @@
 """Reads the site's pages, within the page limit and the request budget."""
 
 from collections import deque
+from collections.abc import Callable
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier
-from siteproof.crawl.marks import LISTED, READ
+from siteproof.crawl.marks import LANDED, LISTED, READ
 from siteproof.crawl.scope import Use
 from siteproof.crawl.visits import Hop, next_hop, page_of
 from siteproof.crawl.window import Job, Window
 from siteproof.extract.page import Extraction, extract_page
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.model.facts import Link
-from siteproof.model.outcomes import BlockReason, State
+from siteproof.model.outcomes import State
 from siteproof.model.results import StopReason
 from siteproof.model.urls import is_web
+
+_IN_FLIGHT_ON_SEVERAL_HOSTS = 16
 
 
 class PageReader:
@@ -25,6 +28,7 @@ class PageReader:
         self._spent = 0
         self.under_way = 0
         self.partly_read = 0
+        self.on_read: Callable[[str], None] | None = None
 
     def begin(self, url_id: int, url: str, depth: int) -> Job:
         """Counts a page against the limit. It is refunded if it proves to be a file, or another page's alias."""
@@ -34,15 +38,18 @@ class PageReader:
 
     async def fetch(self, job: Job) -> Response:
         request = Request(job.url, read="html", max_bytes=self._context.settings.max_body_bytes, headers=job.headers)
-        return await self._context.client.fetch(request, "pages", job.most_attempts)
+        return await self._context.hosts.fetch(request, "pages", job.most_attempts, began_at=job.began_at)
 
     async def read_all(self) -> StopReason | None:
         """Reads until nothing is left or a limit is reached. If it is cancelled, it keeps the answers that are in."""
-        in_flight = self._context.client.host(self._record.start_url).pacer.plan.concurrency
+        hosts = self._context.hosts
+        in_flight = (
+            _IN_FLIGHT_ON_SEVERAL_HOSTS if self._record.origins.are_several else hosts.main_pacer.plan.concurrency
+        )
         # A few more than may be in flight, so that a page that waits to be retried does not hold a place.
         window = Window(self.fetch, most_running=in_flight + 4)
         try:
-            while not self._context.is_throttled:
+            while not hosts.main_pacer.gave_up:
                 while window.has_room and (job := self._next_job(len(window))):
                     window.add(job)
                 self.under_way = len(window)
@@ -54,7 +61,7 @@ class PageReader:
         finally:
             out_of_budget = bool(self._hops)
             self._wind_down(window)
-        if self._context.is_throttled:
+        if hosts.any_throttled:
             return "throttled"
         if out_of_budget:
             return "request_budget"
@@ -72,15 +79,19 @@ class PageReader:
         if response.state in (State.UNVISITED, State.BLOCKED):
             self.give_back(job)
             if response.state is State.BLOCKED:
-                context.block(job.url_id, BlockReason.PRIVATE_ADDRESS, is_page=True)
+                context.block(job.url_id, response.block_reason, is_page=True)
             return None
 
         hop = next_hop(context, job, response, Use.PAGE, lambda url_id: context.marks.has(url_id, READ))
         is_file = response.is_success and not response.is_html
-        if is_file or (hop and hop.joins):
+        if is_file or (hop.joins if hop else job.is_repeat):
             self._record.pages -= 1
         if hop and hop.job:
             context.marks.add(hop.url_id, READ)
+        if job.is_repeat:
+            return hop
+        if hop is None:
+            context.marks.add(job.url_id, LANDED)
 
         has_markup = response.state is State.FETCHED and response.status == 200 and response.is_html
         if has_markup and (extraction := self._extract(job, response)):
@@ -91,7 +102,7 @@ class PageReader:
 
     def _next_job(self, under_way: int) -> Job | None:
         # Each request under way may yet use all its attempts, so the budget is never overdrawn.
-        most_attempts = self._context.client.most_attempts
+        most_attempts = self._context.hosts.client.most_attempts
         left = self.budget_left() - under_way * most_attempts
         if left < (most_attempts if under_way else 1):
             return None
@@ -117,7 +128,8 @@ class PageReader:
         self.under_way = 0
 
     def give_back(self, job: Job) -> None:
-        self._context.marks.remove(job.url_id, READ)
+        if not job.is_repeat:
+            self._context.marks.remove(job.url_id, READ)
         if job.hop == 0:
             self._record.pages -= 1
 
@@ -134,9 +146,13 @@ class PageReader:
 
     def _store_html(self, job: Job, response: Response, extraction: Extraction) -> None:
         context, urls = self._context, self._context.urls
+        if context.published:
+            context.published.rewrite(extraction)
         page = page_of(context, job, response, is_page=True, facts=extraction.facts)
         html = page.html
         self.partly_read += html.truncated
+        if self.on_read:
+            self.on_read(job.url)
 
         link_ids = urls.ids_of(extraction.links)
         links: dict[int, Link] = {}
@@ -150,5 +166,5 @@ class PageReader:
         pointed_at = [alternate.url for alternate in page.alternates]
         pointed_at += [located.value for located in (page.canonical, html.refresh) if located]
         pointed_ids = urls.ids_of(url for url in pointed_at if is_web(url) and context.scope.is_internal(url))
-        source = self._frontier.traps.source(job.url, html.word_count, html.content_hash)
+        source = self._frontier.traps.source(page, extraction.text)
         self._frontier.admit(link_ids + pointed_ids, job.depth + 1, source)

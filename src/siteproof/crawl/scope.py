@@ -5,6 +5,7 @@ from enum import Enum, auto
 from siteproof.crawl.kinds import is_action
 from siteproof.fetch.robots import AgentRules
 from siteproof.model.errors import InputError
+from siteproof.model.origins import Origins
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.patterns import Pattern
 from siteproof.model.settings import Settings
@@ -21,16 +22,24 @@ class Use(Enum):
 
 
 class Scope:
-    def __init__(self, start_url: str, settings: Settings) -> None:
-        self.origin = origin_of(start_url)
-        self.robots: AgentRules | None = None
+    def __init__(self, origins: Origins, settings: Settings) -> None:
+        self._origins = origins
+        self.is_internal = origins.contains
+        self.robots: dict[str, AgentRules] = {}  # By origin, where they are known and applied.
         self.warnings: list[str] = []
         self._follow_actions = settings.follow_actions
+        self._live_origin = origin_of(settings.base_url) if settings.base_url else None
         self._excludes = [Pattern(text) for text in settings.exclude]
         self._includes = self._own_includes(settings.include)
 
-    def is_internal(self, url: str) -> bool:
-        return url.startswith(self.origin + "/")
+    @property
+    def origin(self) -> str:
+        """The audited origin, which alone is sent the custom headers."""
+        return self._origins.main
+
+    def robots_allow(self, url: str) -> bool:
+        rules = self.robots.get(origin_of(url))
+        return rules is None or rules.allows(url)
 
     def refusal(self, url: str, use: Use, *, vouched_for: bool = False) -> BlockReason | None:
         """Why a URL of the site may not be requested. The user or a sitemap can vouch that it is no action."""
@@ -38,7 +47,7 @@ class Scope:
             return BlockReason.OFF_ORIGIN
         if use is not Use.SITEMAP and self._is_excluded(url, use):
             return BlockReason.PATTERN
-        if self.robots and not self.robots.allows(url):
+        if not self.robots_allow(url):
             return BlockReason.ROBOTS
         if vouched_for or use is Use.SITEMAP or (use is Use.PAGE and self._follow_actions):
             return None
@@ -46,6 +55,8 @@ class Scope:
 
     def external_refusal(self, url: str) -> BlockReason | None:
         """Why a URL on another host may not have a status check."""
+        if origin_of(url) == self._live_origin:
+            return BlockReason.OFF_ORIGIN
         if any(pattern.is_absolute and pattern.matches(url) for pattern in self._excludes):
             return BlockReason.PATTERN
         return BlockReason.ACTION if is_action(url) else None
@@ -67,7 +78,9 @@ class Scope:
             elif (url := parse_absolute(text.replace("*", ""))) and are_twins_either_way(self.origin, url):
                 # As a path, it still holds if the audit moves to the origin's twin.
                 path = "".join(text.split("/", 3)[3:])
-                includes.append(Pattern(f"/{path}", with_query=True))
+                includes.append(pattern if self._origins.are_several else Pattern(f"/{path}", with_query=True))
+            elif url and self.is_internal(url):
+                includes.append(pattern)
             else:
                 self.warnings.append(f"The include pattern {text} is on another origin, and was dropped.")
         if texts and not includes:

@@ -37,7 +37,7 @@ class SitemapReader:
         self._seen: set[str] = set()
 
     async def read_all(self, declared: Iterable[str]) -> None:
-        root = self._context.scope.origin + "/"
+        root = self._context.scope.origin + self._context.record.origins.mount
         for reference in (*self._settings.sitemap, *declared):
             self._add(resolve(root, reference), depth=0)
         self._add(root + "sitemap.xml", depth=0, is_guess=True)
@@ -55,7 +55,7 @@ class SitemapReader:
     def _add(self, url: str | None, depth: int, *, is_guess: bool = False) -> None:
         if url is None or not is_web(url):
             self._fail("its address is not a URL")
-        elif url not in self._seen:
+        elif (url := self._context.own(url)) not in self._seen:
             candidate = _Candidate(url, depth, is_guess)
             # The guess and one more than the limit are enough to know that the limit was reached.
             if self._may_request(url, candidate) and len(self._seen) <= self._settings.sitemap_limit + 1:
@@ -80,7 +80,9 @@ class SitemapReader:
             is_absent = response.state is State.FETCHED and not response.is_server_error
             if candidate.is_guess and is_absent:
                 return False
-            self._fail(response.detail or f"it answered {response.status}")
+            self._fail(
+                response.detail or (f"it answered {response.status}" if response.status else "it was not requested")
+            )
             return True
 
         entries = 0
@@ -109,8 +111,8 @@ class SitemapReader:
         for _ in range(self._settings.max_redirects + 1):
             headers = (("Cookie", cookie),) if (cookie := cookies.header_for(url)) else ()
             request = Request(url, read="any", max_bytes=self._settings.max_sitemap_bytes, headers=headers)
-            response = await self._context.client.fetch(request, "sitemaps")
-            if (target := redirect_target(url, response)) is None:
+            response = await self._context.hosts.fetch(request, "sitemaps")
+            if (target := redirect_target(self._context, url, response)) is None:
                 return url, response
             if (target in self._seen and target not in own) or not self._may_request(target, candidate):
                 return None
@@ -128,7 +130,7 @@ class SitemapReader:
             else:
                 self._cut("Sitemap indexes are nested too deeply. Raise --max-sitemap-depth to follow them.")
         elif url and is_web(url):
-            self._list(url, entry)
+            self._list(self._context.own(url), entry)
         else:
             self._context.record.note("sitemap_entry_invalid", "A sitemap has an entry that is not a web address.")
 
@@ -140,7 +142,12 @@ class SitemapReader:
         context.marks.add(url_id, LISTED)
         self._inventory.urls += 1
         alternates = [
-            Alternate(language, target, None, f'<xhtml:link rel="alternate" hreflang="{language}" href="{target}"/>')
+            Alternate(
+                language,
+                context.own(target),
+                None,
+                f'<xhtml:link rel="alternate" hreflang="{language}" href="{target}"/>',
+            )
             for language, reference in entry.alternates
             if (target := resolve(url, reference)) and is_web(target)
         ]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from siteproof.model.page import Page
 from siteproof.model.query import parameters
 from siteproof.model.record import Trap
 from siteproof.model.urls import path_and_query, path_of
@@ -21,9 +22,11 @@ _DATE = re.compile(
 _YEAR = re.compile(r"(?<!\d)(19|20|21)\d\d")
 _FREE_CALENDAR_STEPS = 24
 _EMPTY_CALENDAR_WORDS = 200
+_NEW_WORDS_OF_A_DATE = 8
 _EARLIEST_YEAR = 1990
 
 _PAGING = frozenset({"page", "p", "pg", "paged", "start", "offset"})
+_RECORD_KEY = re.compile(r"(item|product|article|post|p)?_?id|sku|item|product|article|post|slug|topic|title")
 _FREE_COMBINATIONS = 50
 _COMBINATIONS_PER_VALUE = 2
 
@@ -36,7 +39,7 @@ class Source:
     """The page that a URL was found on."""
 
     url: str
-    words: int = 0
+    is_empty_date: bool = False  # It is dated, short, and says what the one before it said.
     repeats_ancestor: bool = False
 
 
@@ -56,15 +59,24 @@ class TrapDetector:
         self._calendar_steps: Counter[str] = Counter()
         self._filters: dict[str, _Filters] = {}
         self._remembered = 0
+        self._last_dated: tuple[set[str], set[str]] = (set(), set())
 
-    def source(self, url: str, words: int, content_hash: int) -> Source:
+    def source(self, page: Page, text: str) -> Source:
         """Notes a page that was read."""
         if len(self._folder_by_content) >= _MAX_REMEMBERED:
             self._folder_by_content.clear()
-        folder = _folder_of(url)
-        earlier = self._folder_by_content.setdefault(content_hash, folder)
+        folder = _folder_of(page.url)
+        content = hash((page.html.content_hash, page.title and page.title.value))
+        earlier = self._folder_by_content.setdefault(content, folder)
         levels_down = folder[len(earlier) :].count("/") if folder.startswith(earlier) else 0
-        return Source(url, words, repeats_ancestor=levels_down >= 2)
+        return Source(page.url, self._is_empty_date(page, text), repeats_ancestor=levels_down >= 2)
+
+    def _is_empty_date(self, page: Page, text: str) -> bool:
+        if page.html.word_count >= _EMPTY_CALENDAR_WORDS or not _DATE.search(path_and_query(page.url)):
+            return False
+        words, assets = {word for word in text.split() if word.isalpha()}, {asset.url for asset in page.html.assets}
+        (earlier_words, earlier_assets), self._last_dated = self._last_dated, (words, assets)
+        return len(words - earlier_words) <= _NEW_WORDS_OF_A_DATE and assets <= earlier_assets
 
     def is_trap(self, url: str, source: Source) -> bool:
         if self._grows(url, source):
@@ -95,6 +107,8 @@ class TrapDetector:
                 most = _MAX_NUMBER_REPEATS if segment.isdigit() else _MAX_REPEATS
                 if count > before[segment] > most:
                     return True
+        if "?" not in url:
+            return False
         pairs = parameters(url)
         nests_itself = url.lower().count("%25") > 3 and len(url) > len(source.url) and "%25" in source.url
         return nests_itself or len(pairs) - len(set(pairs)) > _MAX_REPEATS
@@ -107,13 +121,15 @@ class TrapDetector:
             return None
         year = _YEAR.search(" ".join(match[0] for match in _DATE.finditer(address)))
         is_far = year is not None and not _EARLIEST_YEAR <= int(year[0]) <= self._year + 1
-        if not is_far and source.words >= _EMPTY_CALENDAR_WORDS:
+        if not is_far and not source.is_empty_date:
             return None
         self._calendar_steps[template] += 1
         return template if self._calendar_steps[template] > _FREE_CALENDAR_STEPS else None
 
     def _too_many_filters(self, url: str) -> bool:
         """A catalogue brings a new value with each URL. Filters only recombine the same few."""
+        if "?" not in url or any(_RECORD_KEY.fullmatch(name) for name, _ in parameters(url)):
+            return False
         values = {
             hash((name, value))
             for name, joined in parameters(url)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from siteproof.crawl.context import Context
-from siteproof.crawl.marks import LISTED
+from siteproof.crawl.marks import LANDED, LISTED
 from siteproof.crawl.scope import Use
 from siteproof.crawl.window import Job
 from siteproof.extract.headers import header_facts
@@ -25,16 +25,19 @@ class Hop:
     refusal: BlockReason | None = None
 
 
-def redirect_target(url: str, response: Response) -> str | None:
+def redirect_target(context: Context, url: str, response: Response) -> str | None:
     target = resolve(url, response.location) if response.location else None
-    return target if target and is_web(target) else None
+    if target is None or not is_web(target):
+        return None
+    # A staging page that sends us to its own live address is leaving, not looping.
+    return target if context.own(target) == url else context.own(target)
 
 
 def next_hop(
     context: Context, job: Job, response: Response, use: Use, was_requested: Callable[[int], bool]
 ) -> Hop | None:
     """Vets a redirect's target before anything asks for it. None if the answer is no redirect."""
-    if (target := redirect_target(job.url, response)) is None:
+    if (target := redirect_target(context, job.url, response)) is None:
         return None
     url_id = context.urls.asset_id(target)
     if url_id in job.chain:
@@ -44,6 +47,7 @@ def next_hop(
     if use is Use.PAGE:
         job.cookies.take(job.url, response.headers)
 
+    is_repeat = False
     if url_id in job.chain:
         if job.chain[url_id] == job.cookies.header_for(url):
             return Hop(url_id)  # The same request again would get the same answer.
@@ -51,10 +55,24 @@ def next_hop(
         context.block(url_id, refusal, is_page=use is Use.PAGE)
         return Hop(url_id, refusal=refusal)
     elif was_requested(url_id):
-        return Hop(url_id, joins=True)
+        if context.marks.has(url_id, LANDED) or not job.cookies.header_for(url):
+            return Hop(url_id, joins=True)
+        is_repeat = True
     if job.hop >= context.settings.max_redirects:
         return Hop(url_id)
-    return Hop(url_id, Job(url_id, url, job.depth, job.hop + 1, chain=job.chain, cookies=job.cookies))
+    return Hop(
+        url_id,
+        Job(
+            url_id,
+            url,
+            job.depth,
+            job.hop + 1,
+            is_repeat=is_repeat,
+            began_at=job.began_at or job.url,
+            chain=job.chain,
+            cookies=job.cookies,
+        ),
+    )
 
 
 def _refusal(context: Context, job: Job, url_id: int, url: str, use: Use) -> BlockReason | None:

@@ -25,6 +25,9 @@ class Job:
     depth: int = 0
     hop: int = 0
     most_attempts: int | None = None
+    is_repeat: bool = False  # Another chain has the URL. This one asks again only to see where its cookies lead.
+    sets_cookies: bool = False  # An earlier answer of a status check did, and they were not kept.
+    began_at: str | None = None  # The first URL of the chain, for a later hop.
     chain: dict[int, str] = field(default_factory=dict)  # Each URL so far, and the cookies that it was sent.
     cookies: ChainCookies = field(default_factory=ChainCookies)
 

@@ -7,6 +7,7 @@ from siteproof.extract.links import LinkReader
 from siteproof.extract.words import count_words
 from siteproof.model.facts import Html
 from siteproof.model.text import collapse
+from siteproof.model.urls import origin_of
 
 # Elements whose text a reader does not see. They are taken out before `read_content`.
 UNSEEN_TAGS = ("script", "style", "title", "noscript", "iframe", "noembed", "noframes")
@@ -31,7 +32,7 @@ _SHELL_WORDS = 30
 _PIECE = 64 * 1024
 
 
-def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_text: int) -> str:
+def read_content(body: Element, links: LinkReader, url: str, html: Html, max_text: int) -> str:
     """Fills in the facts about content, and returns the text to keep. It takes the layout out of the tree."""
     if main := body.select_one("main:not([hidden]),[role=main]"):
         text = _text_of(main)
@@ -39,9 +40,8 @@ def read_content(body: Element, links: LinkReader, origin: str, html: Html, max_
     else:
         html.word_count = count_words(_text_of(body))
         text = _text_of(main := body.remove(_LAYOUT))
-    root = origin + "/"
     html.content_hash = _hash_of(text)
-    html.main_internal_links = sum(url.startswith(root) for url in links.urls_within(main))
+    html.main_internal_links = links.count_within(main, f"{origin_of(url)}/", url)
     html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
     return collapse(text, max_text)
 

@@ -1,6 +1,7 @@
 """A document's hyperlinks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from turbohtml import Element, parse_fragment
@@ -8,7 +9,6 @@ from turbohtml import Element, parse_fragment
 from siteproof.extract.references import References
 from siteproof.model.facts import Link
 from siteproof.model.secrets import mask_passwords
-from siteproof.model.text import collapse
 
 ANCHORS = ("a", "area")
 MAX_LINKS = 50_000
@@ -58,7 +58,7 @@ class LinkReader:
                 text = anchor.text
                 characters += len(url) + len(text)
                 shown = mask_passwords(href) if "@" in href else href
-                links[url] = Link(shown[:_MAX_HREF], collapse(text, _MAX_TEXT), line or anchor.source_line)
+                links[url] = Link(shown[:_MAX_HREF], text.strip()[:_MAX_TEXT], line or anchor.source_line)
         self._characters = characters
 
     def read_noscript(self, markup: str, line: int | None) -> None:
@@ -71,6 +71,7 @@ class LinkReader:
         else:
             self.read(parse_fragment(markup, scripting=True).iter_elements(ANCHORS), line)
 
-    def urls_within(self, element: Element) -> set[str]:
-        """The URLs that links inside the element lead to."""
-        return set(filter(None, map(self._url_by_anchor.get, element.iter_elements(ANCHORS))))
+    def count_within(self, element: Element, root: str, own_url: str) -> int:
+        """How many links inside the element lead to other URLs under the root."""
+        counts = Counter(map(self._url_by_anchor.get, element.iter_elements(ANCHORS)))
+        return sum(count for url, count in counts.items() if url and url != own_url and url.startswith(root))

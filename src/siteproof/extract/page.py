@@ -13,7 +13,6 @@ from siteproof.extract.markup import MARKUP_TAGS, MarkupReader
 from siteproof.extract.references import References
 from siteproof.model.facts import Facts, Headers, Html, Link, Located
 from siteproof.model.text import collapse
-from siteproof.model.urls import origin_of
 
 _TAGS_OF_INTEREST = frozenset({*MARKUP_TAGS, *UNSEEN_TAGS, "base", "template"})
 
@@ -66,7 +65,7 @@ def extract_page(
         links.read_noscript(source, line)
 
     html.truncated = html.truncated or links.is_full or for_links.is_spent or for_markup.is_spent
-    text = read_content(page_body, links, origin_of(url), html, max_text)
+    text = read_content(page_body, links, url, html, max_text)
     asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)
     html.is_shell = is_shell(page_body, html.word_count, has_scripts, asks_for_scripts)
     return Extraction(facts, links.links, text)

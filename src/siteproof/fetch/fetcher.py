@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from siteproof.model.facts import Headers
-from siteproof.model.outcomes import REDIRECT_STATUSES, State
+from siteproof.model.outcomes import REDIRECT_STATUSES, BlockReason, State
 
 Failure = Literal["dns", "tls", "connection", "dropped", "timeout", "private_address"]
 
@@ -16,7 +16,10 @@ _HTML_STARTS = (b"<!doctype html", b"<html", b"<head", b"<body", b"<title", b"<m
 
 def looks_like_html(body: bytes) -> bool:
     """For a body that came with no Content-Type."""
-    return body[:SNIFFED_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_HTML_STARTS)
+    start = body[:SNIFFED_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if start.startswith(b"<?xml"):
+        return b"<html" in start or b"<!doctype html" in start
+    return start.startswith(_HTML_STARTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +45,20 @@ class Response:
     detail: str | None = None
     firewall: str | None = None  # The vendor of a challenge.
     attempts: int = 1
+    refusal: BlockReason | None = None  # Why it was not sent, where that is not the guard.
 
     def header(self, name: str) -> str | None:
         for key, value in self.headers:
             if key == name:
                 return value
         return None
+
+    @property
+    def block_reason(self) -> BlockReason:
+        """For an answer in the state `blocked`."""
+        if self.failure == "private_address":
+            return BlockReason.PRIVATE_ADDRESS
+        return self.refusal or BlockReason.OFF_ORIGIN
 
     @property
     def media_type(self) -> str:

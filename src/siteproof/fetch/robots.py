@@ -54,6 +54,12 @@ class AgentRules:
     def allows(self, url: str) -> bool:
         return not self._rules or self._matcher.can_fetch(url, OUR_AGENT)
 
+    def shuts_out(self) -> Seen | None:
+        """The line that disallows the whole site, if there is one."""
+        return next(
+            (rule for rule in self._rules if rule.snippet in ("Disallow: /", "Disallow: /*", "Disallow: *")), None
+        )
+
     def blocking_line(self, url: str) -> Seen | None:
         """The line that keeps the crawler from the URL, or None if it may fetch it."""
         if self.allows(url):

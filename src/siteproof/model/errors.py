@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from siteproof.model.secrets import mask_secrets
+
 
 class SiteproofError(Exception):
     """An expected failure. It carries the fields of the JSON envelope's `error`."""
@@ -10,6 +12,7 @@ class SiteproofError(Exception):
     exit_code = 1
 
     def __init__(self, code: str, message: str, next_action: str, retryable: bool = False) -> None:
+        message, next_action = mask_secrets(message), mask_secrets(next_action)
         super().__init__(code, message, next_action, retryable)
         self.code = code
         self.message = message

@@ -35,7 +35,7 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
 
     @property
     def snippet(self) -> str:
-        return f'<a href="{self.href}">{self.text}</a>'
+        return f'<a href="{self.href}">{" ".join(self.text.split())}</a>'
 
 
 class AssetKind(StrEnum):
@@ -74,6 +74,10 @@ class RobotsTag(Struct, array_like=True, frozen=True, gc=False):
     line: int | None
     snippet: str
 
+    @property
+    def is_noindex(self) -> bool:
+        return self.agent in ("robots", "googlebot", "bingbot") and bool({"noindex", "none"} & set(self.directives))
+
 
 class Html(Struct, kw_only=True, omit_defaults=True):
     """Facts from an HTML document's markup."""
@@ -110,7 +114,4 @@ class Facts(Struct, kw_only=True, omit_defaults=True):
     @property
     def noindex(self) -> RobotsTag | None:
         """The tag that keeps the URL out of search results, if there is one."""
-        for tag in self.robots:
-            if tag.agent in ("robots", "googlebot", "bingbot") and {"noindex", "none"}.intersection(tag.directives):
-                return tag
-        return None
+        return next((tag for tag in self.robots if tag.is_noindex), None)

@@ -22,6 +22,7 @@ class Page:
     blocked_by: BlockReason | None = None
     is_start: bool = False
     in_sitemap: bool = False
+    expected: str | None = None  # Where a migration map says that it should redirect.
     sitemap_alternates: list[Alternate] = field(default_factory=list)
 
     @property

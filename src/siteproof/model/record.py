@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from siteproof.model.origins import Origins
 from siteproof.model.results import (
     Event,
     GraphSummary,
@@ -28,6 +29,7 @@ class SitemapInventory(Struct, kw_only=True):
     failed: int = 0
     cut_short: bool = False  # By a limit.
     finished: bool = False
+    skipped: bool = False  # The user named the pages, so no sitemap was looked for.
     urls: int = 0
 
     @property
@@ -44,6 +46,12 @@ class CrawlRecord(Struct, kw_only=True):
     product_version: str
     facts_version: int
     start_url: str  # After a move to the twin origin, if there was one.
+    origins: Origins
+    folder: str | None = None
+    is_preview: bool = False
+    preview_noindex: list[str] = []  # The tags that every page of a preview has, which rules do not see.
+    level: str = "full"
+    level_changes: list[str] = []
     start_id: int = 0  # The URL that was first requested.
     standing: Standing = "guest"
     robots_txt: dict[str, str] = {}  # By origin.
@@ -57,6 +65,10 @@ class CrawlRecord(Struct, kw_only=True):
     warnings: list[str] = []
     limitations: list[str] = []
     events: list[Event] = []
+
+    @property
+    def is_folder(self) -> bool:
+        return self.folder is not None
 
     def note(self, kind: str, message: str) -> None:
         """Adds to the event log, once for each message."""

@@ -8,6 +8,7 @@ from siteproof.model.findings import Category, Outcome, Severity
 from siteproof.model.outcomes import BlockReason, State
 
 Standing = Literal["owner", "authorised", "guest", "competitor"]
+ListedVerdict = Literal["ok", "broken", "not_redirected", "wrong_target", "not_checked"]
 StopReason = Literal["page_limit", "request_budget", "time_limit", "throttled", "interrupted"]
 
 
@@ -32,6 +33,7 @@ class Summary(Struct, kw_only=True, frozen=True):
     started_at: str
     standing: Standing
     level: str
+    level_changes: list[str]
     status: Literal["complete", "partial"]
     stop_reason: StopReason | None
     pages: int
@@ -179,6 +181,18 @@ class PageDetail(Struct, kw_only=True, frozen=True):
     url: str
     linked_from: list[str]
     click_path: list[str]
+
+
+class ListedResult(Struct, kw_only=True, frozen=True):
+    """One row of a URL list. `hops` are the URLs that it redirects through, the final one included."""
+
+    line: int
+    url: str
+    expected: str | None
+    hops: list[str]
+    final_url: str
+    final_status: int | None
+    verdict: ListedVerdict
 
 
 class AuditEntry(Struct, kw_only=True, frozen=True):

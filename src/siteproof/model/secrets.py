@@ -21,11 +21,11 @@ _SCHEMELESS_PASSWORD = re.compile(
 )
 _SECRET_PARAMETER = re.compile(
     r"""
-    ( [?&;#]
+    ( (?: [?&;#] | %3F | %26 )  # Escaped, in a URL that is another's parameter.
       (?: (?: [\w.-]{0,40}
               (?: token | secret | password | passwd | passphrase | signature | credential | nonce | bypass
-                | api[_-]?key | access[_-]?key | sessid | session[_-]?id )
-            | sig | hmac | pwd | jwt | auth | authorization ) =
+                | api[_-]?key | access[_-]?key | sessid | session[_-]?id | sesskey | [cx]srf[\w-]{0,20} )
+            | sig | hmac | pwd | jwt | auth | authorization ) (?: = | %3D )
         # These name harmless things too, so only a long value counts, and not one made of words.
         | (?: key | code | sid | session ) = (?= [\w%.~-]{16} ) (?! (?-i: [a-z]++ (?:[-_.][a-z]++)++ ) (?![\w%-]) )
         | [\w.-]{1,40} = (?= (?-i: eyJ[\w-]{8,500}\.eyJ ) )  # A JSON Web Token, under any name.
@@ -47,4 +47,4 @@ def mask_passwords(text: str) -> str:
 def mask_secrets(text: str) -> str:
     """The text with passwords and token-like query values masked in every URL in it."""
     text = mask_passwords(text)
-    return _SECRET_PARAMETER.sub(rf"\1{MASK}", text) if "=" in text else text
+    return _SECRET_PARAMETER.sub(rf"\1{MASK}", text) if "=" in text or "%3" in text else text

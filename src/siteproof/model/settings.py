@@ -5,14 +5,16 @@ Flags, variables, the config file, its JSON Schema and the settings reference ar
 
 import ipaddress
 import math
+import os
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
+from siteproof.model.headers import checked_headers
 from siteproof.model.patterns import checked_patterns
 from siteproof.model.query import QueryMode
-from siteproof.model.urls import parse_absolute
+from siteproof.model.urls import origin_of, parse_absolute
 
 MEGABYTE = 1024 * 1024
 
@@ -59,6 +61,31 @@ def _sitemap_urls(texts: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(parse_absolute(text) or text for text in texts)
 
 
+def _hosts(texts: tuple[str, ...]) -> tuple[str, ...]:
+    urls = [parse_absolute(text.strip() if "://" in text else f"https://{text.strip()}") for text in texts]
+    if not all(url and url == f"{origin_of(url)}/" and "*" not in url for url in urls):
+        raise ValueError("must be a host such as docs.example.com, with a port if it needs one")
+    return tuple(origin_of(url).partition("//")[2] for url in urls if url)
+
+
+def _base_url(text: str) -> str:
+    url = parse_absolute(text.strip() if "://" in text else f"https://{text.strip()}")
+    if url is None or "?" in url or text.startswith("/"):
+        raise ValueError("must be the address that the site is published at, such as https://example.com")
+    return url if url.endswith("/") else f"{url}/"
+
+
+def _proxy(value: Any) -> Any:
+    text = value.get_secret_value() if isinstance(value, SecretStr) else value
+    if not isinstance(text, str) or not parse_absolute(text if "://" in text else f"http://{text}"):
+        raise ValueError("is not the http or https URL of a proxy, such as http://proxy.example.com:3128")
+    return text if "://" in text else f"http://{text}"
+
+
+def _path_text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
 CountOrZero = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_boolean)]
@@ -67,8 +94,10 @@ Patterns = Annotated[Texts, AfterValidator(checked_patterns)]
 Pace = Annotated[Literal["polite", "fast"] | float, BeforeValidator(_pace)]
 
 
-def _setting(default: Any, group: str, metavar: str | None, description: str) -> Any:
-    return Field(default, description=description, json_schema_extra={"x-group": group, "x-metavar": metavar})
+def _setting(default: Any, group: str, metavar: str | None, description: str, flag: str | None = None) -> Any:
+    """A setting's flag is its name with hyphens, unless `flag` says otherwise."""
+    hints: dict[str, Any] = {"x-group": group, "x-metavar": metavar} | ({"x-flag": flag} if flag else {})
+    return Field(default, description=description, json_schema_extra=hints)
 
 
 class Settings(BaseModel):
@@ -76,7 +105,46 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    max_pages: Count = _setting(500, "Scope", "N", "The most pages to read.")
+    single: bool = _setting(False, "Target", None, "Read only the start URL.")
+    urls: Annotated[str, BeforeValidator(_path_text)] | None = _setting(
+        None,
+        "Target",
+        "FILE",
+        "Read only the URLs in this text, CSV or XLSX file. A second column says where each should redirect.",
+    )
+    subdomains: bool = _setting(False, "Target", None, "Audit the start host's subdomains too.")
+    also_host: Annotated[Texts, AfterValidator(_hosts)] = _setting((), "Target", "HOST", "Another host to audit too.")
+    base_url: Annotated[str, AfterValidator(_base_url)] | None = _setting(
+        None,
+        "Target",
+        "URL",
+        "Where a folder or a staging site will be published. Its URLs are read as the target's own.",
+    )
+    preview: bool = _setting(
+        False,
+        "Target",
+        None,
+        "The target is a preview, so a site-wide noindex or Disallow is one note. Implied by base_url on a URL.",
+    )
+
+    level: Literal["quick", "surface", "full"] = _setting(
+        "full",
+        "Scope",
+        "quick|surface|full",
+        "A set of defaults: 25 pages from the sitemap, 100 sampled pages, or 500 pages.",
+    )
+    max_pages: Count = _setting(
+        500, "Scope", "N", "The most pages to read. The level sets it; a list is read whole, as is a folder."
+    )
+    strategy: Literal["all", "sampled", "sitemap"] = _setting(
+        "all",
+        "Scope",
+        "all|sampled|sitemap",
+        "Choose pages breadth-first, one of each URL pattern first, or from the sitemap. The level sets it.",
+    )
+    scope: Literal["links", "sitemap"] = _setting(
+        "links", "Scope", "links|sitemap", "With sitemap, read the sitemap's URLs and follow no links, at any level."
+    )
     max_depth: CountOrZero | None = _setting(
         None, "Scope", "N", "Read only pages within this many clicks of the start page, which is 0."
     )
@@ -101,6 +169,12 @@ class Settings(BaseModel):
     internal_link_checks: bool = _setting(
         True, "Status checks", None, "Check the site's assets, its files, and link targets that were not read."
     )
+    link_check_headers: bool = _setting(
+        False,
+        "Status checks",
+        None,
+        "Send the custom headers with checks of the site's own links, as a gated site needs.",
+    )
     max_checks: CountOrZero | None = _setting(
         None,
         "Status checks",
@@ -109,12 +183,35 @@ class Settings(BaseModel):
         "and at least 200.",
     )
 
+    headers: Annotated[dict[str, SecretStr], BeforeValidator(checked_headers)] = _setting(
+        {},
+        "Access",
+        "'NAME: VALUE'",
+        "A header to send to the audited origin, and to no other. Its value is never shown or stored.",
+        flag="--header",
+    )
+    standing: Literal["guest", "competitor"] | None = _setting(
+        None, "Access", "guest|competitor", "Crawl with a lower standing than the one you have.", flag="--as"
+    )
+    robots: Literal["obey", "ignore"] | None = _setting(
+        None,
+        "Access",
+        "obey|ignore",
+        "Only an owner may ignore robots.txt. By default it is obeyed, unless a custom header authorises the crawl.",
+    )
+    require_verification: bool = _setting(
+        False, "Access", None, "Let a custom header earn no standing unless the site is verified too."
+    )
+    proxy: Annotated[SecretStr, BeforeValidator(_proxy)] | None = _setting(
+        None, "Access", "URL", "An HTTP proxy for every request. By default that of HTTP_PROXY or HTTPS_PROXY."
+    )
+
     pace: Pace | None = _setting(
         None,
         "Requests",
         "polite|fast|N",
-        "How fast to send requests; a number is requests a second. By default fast on a private address, "
-        "and polite elsewhere.",
+        "How fast to send requests; a number is requests a second. By default fast on a private address "
+        "or when authorised, and otherwise polite.",
     )
     concurrency: Count | None = _setting(
         None, "Requests", "N", "Keep fewer requests in flight than the pace allows (3, 8, or 16 on a private address)."
@@ -158,6 +255,8 @@ class Settings(BaseModel):
     def _refuse_contradictions(self) -> Self:
         if self.query == "keep" and self.drop_param:
             raise ValueError("drop_param has no effect while query is keep")
+        if self.single and self.urls:
+            raise ValueError("single and urls each name the only pages to read")
         return self
 
     @property
@@ -178,11 +277,14 @@ class Config(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    url: str | None = Field(None, description="The site to audit when no target is given.")
+    url: str | None = Field(None, description="The site or folder to audit when no target is given.")
     site: str | None = Field(
         None, description="The name that the site's audits are stored under. By default its origin and start path."
     )
     data_dir: str | None = Field(
         None, description="Where audits are stored. By default the user's data directory for siteproof."
+    )
+    headers: dict[str, str] = Field(
+        {}, description="Headers to send to the site of `url`. ${NAME} in a value stands for that variable."
     )
     crawl: Settings = Field(default_factory=Settings, description="How to crawl.")

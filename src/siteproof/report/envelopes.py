@@ -13,6 +13,7 @@ from siteproof.model.results import (
     FetchError,
     GraphSummary,
     Issue,
+    ListedResult,
     PageDetail,
     PageInfo,
     RuleInfo,
@@ -70,6 +71,7 @@ class AuditData(Struct):
     errors: list[FetchError]
     blocked: list[BlockedUrl]
     sitemap_coverage: SitemapCoverage
+    url_list: list[ListedResult]
     insights: dict[str, Any]
     events: list[Event]
     limitations: list[str]

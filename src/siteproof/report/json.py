@@ -14,6 +14,7 @@ from siteproof.model.results import (
     FetchError,
     GraphSummary,
     Issue,
+    ListedResult,
     RuleResult,
     SitemapCoverage,
     Summary,
@@ -43,6 +44,7 @@ class Reportable(Protocol):
     def limitations(self) -> Sequence[str]: ...
     def causes(self) -> Iterable[Cause]: ...
     def issues(self) -> Iterable[Issue]: ...
+    def url_list(self) -> Iterable[ListedResult]: ...
     def errors(self) -> Iterable[FetchError]: ...
     def blocked(self) -> Iterable[BlockedUrl]: ...
 
@@ -57,6 +59,7 @@ def write_audit(out: TextIO, audit: Reportable, warnings: Sequence[str]) -> None
         "errors": iter(audit.errors()),
         "blocked": iter(audit.blocked()),
         "sitemap_coverage": audit.sitemap_coverage,
+        "url_list": iter(audit.url_list()),
         "insights": {},
         "events": iter(audit.events),
         "limitations": audit.limitations,

@@ -31,6 +31,7 @@ class Rule:
     reach: Reach
     applies: Applies
     whole_page: bool  # A page that was read only in part cannot pass.
+    all_sitemaps: bool  # It cannot pass while a sitemap is unread, since that hides subjects.
     facts_version: int  # An audit with older facts is not checked.
 
     @property
@@ -51,6 +52,7 @@ class _Decorator:
         applies: Applies = lambda page: True,
         source: str | None = None,
         whole_page: bool = False,
+        all_sitemaps: bool = False,
         facts_version: int = 1,
     ) -> Callable[[Check], Rule]:
         def decorate(check: Check) -> Rule:
@@ -65,7 +67,7 @@ class _Decorator:
                 source=source,
                 thresholds=_thresholds_of(check),
             )
-            return Rule(info, check, self.reach, applies, whole_page, facts_version)
+            return Rule(info, check, self.reach, applies, whole_page, all_sitemaps, facts_version)
 
         return decorate
 

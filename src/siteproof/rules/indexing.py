@@ -4,6 +4,7 @@ from siteproof.model.facts import Located
 from siteproof.model.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.outcomes import BlockReason, State, Verdict
 from siteproof.model.page import Page
+from siteproof.model.target import FOLDER_URL
 from siteproof.model.urls import is_web, origin_of, same_page
 from siteproof.rules.base import Findings, cross_page_rule, page_rule
 from siteproof.rules.evidence import ending, noindex_mechanism
@@ -56,7 +57,9 @@ def noindex_on_200(page: Page) -> Findings:
         yield HEAD_CUT_SHORT
 
 
-@cross_page_rule("robots-blocked", Severity.CRITICAL, Category.INDEXING, applies=_entry_point, source=_ROBOTS)
+@cross_page_rule(
+    "robots-blocked", Severity.CRITICAL, Category.INDEXING, applies=_entry_point, all_sitemaps=True, source=_ROBOTS
+)
 def robots_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file keeps Googlebot from the start URL or a sitemap URL.
 
@@ -133,6 +136,8 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
             scheme += "://" if url.startswith(f"{scheme}://") else ":"
             detail = f"The canonical is a {scheme} URL, not a web address, so no search engine can fetch it."
             yield Finding(detail, at=canonical, target=url, cause=f"Canonicals point to {scheme} URLs")
+        elif site.record.start_url == FOLDER_URL and not site.is_internal(url):
+            yield NotChecked("the folder's published address is not known")
         elif not site.is_internal(url):
             detail = f"The canonical points to {url}, which is on another origin."
             yield Finding(detail, at=canonical, target=url, cause=f"Canonicals point to {origin_of(url)}")

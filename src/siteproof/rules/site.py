@@ -57,5 +57,8 @@ class Site(Protocol):
     def robots_line(self, url: str, agent: str) -> Seen | None:
         """The line of robots.txt that keeps the crawler from the URL, or None if it may fetch it."""
 
+    def preview_disallow(self) -> Seen | None:
+        """The line with which a preview's robots.txt shuts out all crawlers. `robots_line` never returns it."""
+
     def html_pages(self) -> Iterator[Page]:
         """Every 200 HTML page, one at a time."""

@@ -17,7 +17,14 @@ def _healthy_sitemap_url(page: Page) -> bool | NotChecked:
     return page.status in _HEALTHY
 
 
-@page_rule("sitemap-url-noindex", Severity.CRITICAL, Category.SITEMAPS, applies=_healthy_sitemap_url, source=_SITEMAPS)
+@page_rule(
+    "sitemap-url-noindex",
+    Severity.CRITICAL,
+    Category.SITEMAPS,
+    applies=_healthy_sitemap_url,
+    all_sitemaps=True,
+    source=_SITEMAPS,
+)
 def sitemap_url_noindex(page: Page) -> Findings:
     """A sitemap lists a URL that is noindex.
 
@@ -39,7 +46,9 @@ def sitemap_url_noindex(page: Page) -> Findings:
         yield NOT_READ
 
 
-@cross_page_rule("sitemap-url-not-ok", Severity.HIGH, Category.SITEMAPS, applies=sitemap_url, source=_SITEMAPS)
+@cross_page_rule(
+    "sitemap-url-not-ok", Severity.HIGH, Category.SITEMAPS, applies=sitemap_url, all_sitemaps=True, source=_SITEMAPS
+)
 def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     """A sitemap lists a URL that does not answer 200.
 

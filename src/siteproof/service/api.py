@@ -14,7 +14,7 @@ StrPath = str | PathLike[str]
 
 
 def audit(
-    target: str | None = None,
+    target: StrPath | None = None,
     *,
     config: StrPath | None = None,
     data_dir: StrPath | None = None,
@@ -37,7 +37,7 @@ def audit(
 
 
 async def audit_async(
-    target: str | None = None,
+    target: StrPath | None = None,
     *,
     config: StrPath | None = None,
     data_dir: StrPath | None = None,

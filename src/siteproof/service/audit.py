@@ -17,6 +17,7 @@ from siteproof.model.results import (
     FetchError,
     GraphSummary,
     Issue,
+    ListedResult,
     PageDetail,
     PageInfo,
     RuleResult,
@@ -82,6 +83,10 @@ class Audit:
         absolute = resolve(self._origin, url)
         page_id = self._results.page_id(absolute) if absolute else None
         return self._results.page_detail(page_id) if page_id else None
+
+    def url_list(self) -> Iterator[ListedResult]:
+        """For an audit of a URL list: each row, with its hops, final status and verdict."""
+        yield from self._results.url_list()
 
     def errors(self) -> Iterator[FetchError]:
         """The site's URLs that were requested and gave no usable answer."""

@@ -13,7 +13,9 @@ from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from siteproof.model.errors import InputError, did_you_mean
+from siteproof.model.headers import checked_headers
 from siteproof.model.settings import Settings
+from siteproof.model.target import names_folder
 from siteproof.model.text import printable
 from siteproof.model.urls import parse_target
 from siteproof.service.config_file import find_config, read_config
@@ -32,6 +34,7 @@ class Options:
     data_dir: Path
     warnings: list[str]
     site_is_argument: bool = False  # Otherwise the name belongs to `url`, and to no other target.
+    config_headers: frozenset[str] = frozenset()  # So do these.
 
 
 def load_options(
@@ -47,8 +50,13 @@ def load_options(
     try:
         path = find_config(config)
         given = read_config(path) if path else {}
-        given |= _variables()
-        given |= _arguments(settings or {}, data_dir, site, as_flags)
+        layers = [dict(given), _variables(), _arguments(settings or {}, data_dir, site, as_flags)]
+        given |= layers[1] | layers[2]
+        headers, from_config = _merged_headers(layers)
+        if headers:
+            given["headers"] = Given(headers, given["headers"].source)
+        if "urls" in given and isinstance(given["urls"].value, str):
+            given["urls"] = Given(str(given["urls"].folder / given["urls"].value), given["urls"].source)
         return Options(
             settings=_settings(given),
             url=_url(given.get("url")),
@@ -56,6 +64,7 @@ def load_options(
             data_dir=_data_dir(given.get("data_dir")),
             warnings=warnings,
             site_is_argument=site is not None,
+            config_headers=from_config,
         )
     except InputError as error:
         error.warnings = warnings
@@ -63,7 +72,9 @@ def load_options(
 
 
 def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    field = Settings.model_fields.get(name)
+    hints = field.json_schema_extra if field and isinstance(field.json_schema_extra, dict) else {}
+    return str(hints.get("x-flag") or "--" + name.replace("_", "-"))
 
 
 def variable_of(name: str) -> str:
@@ -72,7 +83,23 @@ def variable_of(name: str) -> str:
 
 def is_list(name: str) -> bool:
     field = Settings.model_fields.get(name)
-    return field is not None and get_origin(field.annotation) is tuple
+    return field is not None and get_origin(field.annotation) in (tuple, dict)
+
+
+def _merged_headers(layers: list[dict[str, Given]]) -> tuple[dict[str, str], frozenset[str]]:
+    """Each header is a setting of its own. Also returns the names of those that the config, the first layer, gave."""
+    merged: dict[str, tuple[str, str, int]] = {}
+    for rank, layer in enumerate(layers):
+        if given := layer.get("headers"):
+            try:
+                headers = checked_headers(given.value)
+            except ValueError as error:
+                code = "invalid_setting" if rank else "invalid_config"
+                raise InputError(code, f"{given.source} {error}.", "Correct the header, or leave it out.") from None
+            merged |= {name.lower(): (name, value, rank) for name, value in headers.items()}
+    return {name: value for name, value, _ in merged.values()}, frozenset(
+        name for name, _, rank in merged.values() if not rank
+    )
 
 
 def _variables() -> dict[str, Given]:
@@ -81,7 +108,10 @@ def _variables() -> dict[str, Given]:
         # An empty variable is what CI systems leave for an input that nobody filled in.
         if text := os.environ.get(variable_of(name), "").strip():
             source = f"The variable {variable_of(name)}"
-            found[name] = Given(_split(text, source) if is_list(name) else text, source)
+            if name == "headers":  # A value may hold commas.
+                found[name] = Given([line.strip() for line in text.splitlines() if line.strip()], source)
+            else:
+                found[name] = Given(_split(text, source) if is_list(name) else text, source)
     return found
 
 
@@ -133,6 +163,9 @@ def _settings(given: dict[str, Given]) -> Settings:
 def _url(given: Given | None) -> str | None:
     if given is None:
         return None
+    beside_config = given.folder / given.value
+    if names_folder(given.value, os.path.isdir(beside_config)):  # noqa: PTH112 (it never raises)
+        return given.value if given.value.startswith("~") else str(beside_config.absolute())
     try:
         parse_target(given.value)
     except InputError as error:

@@ -39,7 +39,7 @@ def read_config(path: Path) -> dict[str, Given]:
         if key not in Config.model_fields:
             raise file.unknown(key, in_crawl=False)
     for key in crawl:
-        if key not in Settings.model_fields:
+        if key not in Settings.model_fields or key == "headers":
             raise file.unknown(key, in_crawl=True)
     given = {
         key: Given(value, file.subject(key), path.parent) for key, value in (top | crawl).items() if key != "crawl"
@@ -48,7 +48,20 @@ def read_config(path: Path) -> dict[str, Given]:
         Config.model_validate(top)
     except ValidationError as error:
         raise refusal("invalid_config", error, given) from None
+    if "headers" in top:
+        source = given["headers"].source
+        given["headers"] = Given({name: _expanded(value, name) for name, value in top["headers"].items()}, source)
     return given
+
+
+def _expanded(value: str, header: str) -> str:
+    def variable(match: re.Match[str]) -> str:
+        if text := os.environ.get(match[1], "").strip():
+            return text
+        message = f"The header {printable(header)} needs the variable {match[1]}, which is not set."
+        raise _invalid(message, f"Set {match[1]}, or remove the header from [headers].")
+
+    return re.sub(r"\$\{(\w+)\}", variable, value)
 
 
 @dataclass(frozen=True)

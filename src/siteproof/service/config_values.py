@@ -50,7 +50,7 @@ def refusal(code: str, error: ValidationError, given: Mapping[str, Given]) -> In
         next_action = did_you_mean(str(problem["input"]), re.findall("'(.+?)'", context["expected"]), next_action)
     else:
         requirement = _REQUIREMENTS.get(problem["type"].partition("_")[0], f"is not valid ({problem['msg']})")
-    actual = f", not {_shown(given[name].value)}" if requirement.startswith("must") else ""
+    actual = f", not {_shown(given[name].value)}" if requirement.startswith("must") and name != "headers" else ""
     return InputError(code, f"{given[name].source} {requirement}{actual}.", next_action)
 
 

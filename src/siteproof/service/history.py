@@ -5,22 +5,11 @@ from pathlib import Path
 
 from siteproof.model.errors import InputError, StoreError
 from siteproof.model.results import AuditEntry
-from siteproof.model.urls import origin_of, parse_target, path_of
+from siteproof.model.urls import parse_target
 from siteproof.service.audit import Audit
 from siteproof.service.config import Options
+from siteproof.service.targets import default_site_name
 from siteproof.store.catalogue import Catalogue
-
-
-def default_site_name(start_url: str) -> str:
-    return origin_of(start_url) + path_of(start_url)
-
-
-def site_name(options: Options, start_url: str) -> str:
-    """The name to store an audit under. Another site, audited from the config's folder, does not take its name."""
-    is_configured_site = options.url is None or origin_of(parse_target(options.url)) == origin_of(start_url)
-    if options.site and (options.site_is_argument or is_configured_site):
-        return options.site
-    return default_site_name(start_url)
 
 
 def stored_audits(options: Options, site: str | None) -> list[AuditEntry]:

@@ -1,38 +1,33 @@
 """One audit: crawl, analyse, store."""
 
 import asyncio
-import secrets
 import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from datetime import UTC, datetime
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from msgspec import structs
 
 from siteproof.analysis.analyse import analyse
+from siteproof.crawl.context import Context
 from siteproof.crawl.crawler import Crawler
-from siteproof.fetch.clock import Clock
-from siteproof.fetch.guard import Guard
-from siteproof.fetch.http import HttpFetcher
-from siteproof.model.errors import InputError, SiteproofError, StoreError
-from siteproof.model.facts import FACTS_VERSION
-from siteproof.model.record import CrawlRecord
+from siteproof.model.errors import SiteproofError, StoreError
 from siteproof.model.results import Progress, Summary
 from siteproof.model.secrets import mask_secrets
-from siteproof.model.urls import parse_target
-from siteproof.model.version import VERSION
 from siteproof.rules.registry import all_rules
 from siteproof.service.audit import Audit
 from siteproof.service.config import Options
-from siteproof.service.history import site_name
+from siteproof.service.connection import new_record, surroundings_for
+from siteproof.service.targets import plan_audit
 from siteproof.store.audit_file import AuditFile, remove_audit_file
 from siteproof.store.catalogue import Catalogue
 from siteproof.store.database import folder_errors
 
+TargetText = str | PathLike[str] | None
 OnProgress = Callable[[Progress], None]
 
 
@@ -41,11 +36,12 @@ class NothingReadError(Exception):
 
 
 class Pipeline:
-    def __init__(self, options: Options, target: str | None, *, store: bool, on_progress: OnProgress | None) -> None:
+    def __init__(self, options: Options, target: TargetText, *, store: bool, on_progress: OnProgress | None) -> None:
         self._options = options
         self._store = store
         self._on_progress = on_progress
-        self._record = _new_record(options, target)
+        self._plan = plan_audit(options, target)
+        self._record = new_record(self._plan)
 
     def run(self, is_interrupted: Callable[[], bool]) -> Audit:
         """Blocks, and needs a thread with no event loop running."""
@@ -61,7 +57,7 @@ class Pipeline:
         try:
             summary = self._fill(path, is_interrupted)
         except BaseException:
-            if not self._record.requests.pages or not self._record.sitemaps.finished:  # Nothing worth keeping.
+            if self._record.pages <= 1:  # Nothing worth keeping.
                 with suppress(OSError, StoreError):
                     remove_audit_file(path)
                     catalogue.remove(self._record.audit_id)
@@ -82,7 +78,7 @@ class Pipeline:
 
     def _fill(self, path: Path, is_interrupted: Callable[[], bool]) -> Summary:
         started = time.monotonic()
-        record, settings = self._record, self._options.settings
+        record, settings = self._record, self._plan.settings
         with closing(AuditFile.create(path)) as file, file.errors():
             file.save_settings(settings)
             asyncio.run(self._crawl(file, is_interrupted))
@@ -98,28 +94,6 @@ class Pipeline:
         return verdicts.summary
 
     async def _crawl(self, file: AuditFile, is_interrupted: Callable[[], bool]) -> None:
-        settings = self._options.settings
-        guard = Guard(settings.allow_network)
-        fetcher = HttpFetcher(guard, settings.timeout, settings.contact)
-        try:
-            await Crawler(file, self._record, settings, fetcher, guard, Clock()).run(is_interrupted, self._on_progress)
-        finally:
-            await fetcher.close()
-
-
-def _new_record(options: Options, target: str | None) -> CrawlRecord:
-    typed = options.url if target is None else target
-    if typed is None:
-        next_action = "Give a URL, as in `siteproof audit https://example.com`, or set `url` in siteproof.toml."
-        raise InputError("no_target", "There is no site to audit.", next_action)
-    start_url = parse_target(typed)
-    return CrawlRecord(
-        audit_id=secrets.token_hex(6),
-        site=site_name(options, start_url),
-        started_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        product_version=VERSION,
-        facts_version=FACTS_VERSION,
-        start_url=start_url,
-        request_budget=options.settings.request_limit,
-        warnings=list(options.warnings),
-    )
+        async with surroundings_for(self._plan, self._options.data_dir, store=self._store) as surroundings:
+            context = Context.of(file, self._record, self._plan.settings, surroundings)
+            await Crawler(context, surroundings, self._plan.target.rows).run(is_interrupted, self._on_progress)

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from siteproof.service.audit import Audit
 from siteproof.service.config import Options
-from siteproof.service.pipeline import NothingReadError, OnProgress, Pipeline
+from siteproof.service.pipeline import NothingReadError, OnProgress, Pipeline, TargetText
 
 
 class _Running:
@@ -34,7 +34,7 @@ class _Running:
             self.outcome.set_exception(error)
 
 
-def run_audit(options: Options, target: str | None, *, store: bool, on_progress: OnProgress | None) -> Audit:
+def run_audit(options: Options, target: TargetText, *, store: bool, on_progress: OnProgress | None) -> Audit:
     """A first Ctrl-C ends the crawl and returns what was read. A second one, or one before any page, is raised."""
     running = _Running(Pipeline(options, target, store=store, on_progress=on_progress))
     try:
@@ -47,7 +47,7 @@ def run_audit(options: Options, target: str | None, *, store: bool, on_progress:
 
 
 async def run_audit_async(
-    options: Options, target: str | None, *, store: bool, on_progress: OnProgress | None
+    options: Options, target: TargetText, *, store: bool, on_progress: OnProgress | None
 ) -> Audit:
     """If it is cancelled, what was read is stored as an interrupted audit first."""
     running = _Running(Pipeline(options, target, store=store, on_progress=on_progress))

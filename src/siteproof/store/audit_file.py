@@ -27,6 +27,7 @@ class AuditFile:
         self.path = path
         self.sql = connection
         self.packer = Packer()
+        self._is_closed = False
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -68,6 +69,8 @@ class AuditFile:
         return damaged(self.path, AUDIT_FORMAT)
 
     def rows(self, query: str, *arguments: object) -> Iterator[Any]:
+        if self._is_closed:
+            raise StoreError("audit_closed", "The audit has been closed.", "Open it again with `open_audit`.")
         with self.errors():
             # Not `yield from`, which would close the cursor of an abandoned query after its connection.
             for row in self.sql.execute(query, arguments):  # noqa: UP028
@@ -89,6 +92,7 @@ class AuditFile:
             self.sql.execute("PRAGMA wal_checkpoint(FULL)")
 
     def close(self) -> None:
+        self._is_closed = True
         self.sql.close()
 
     def save_settings(self, settings: Settings) -> None:

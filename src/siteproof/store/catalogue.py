@@ -1,9 +1,12 @@
 """A data directory: its audit files, and the catalogue that lists them."""
 
+import errno
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from siteproof.model.record import CrawlRecord
 from siteproof.model.results import AuditEntry, Summary
@@ -17,6 +20,7 @@ CREATE TABLE audits (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, site_id INTEGER NOT NULL REFERENCES sites,
     start_url TEXT NOT NULL, started_at TEXT NOT NULL, status TEXT NOT NULL, pages INTEGER, score INTEGER
 );
+CREATE TABLE ownership_tokens (origin TEXT PRIMARY KEY, token TEXT NOT NULL);
 CREATE INDEX audits_by_site ON audits (site_id)
 """
 
@@ -61,34 +65,51 @@ class Catalogue:
             sql.execute("DELETE FROM audits WHERE id = ?", (audit_id,))
             sql.execute("DELETE FROM sites WHERE id NOT IN (SELECT site_id FROM audits)")
 
-    def entries(self, site: str | None = None) -> list[AuditEntry]:
-        """The newest first. Reading creates nothing."""
+    def issue_token(self, origin: str) -> str:
+        """The origin's ownership token, which is made the first time."""
         with folder_errors(self._path.parent):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._writing() as sql:
+            sql.execute("INSERT OR IGNORE INTO ownership_tokens VALUES (?, ?)", (origin, secrets.token_hex(16)))
+            return str(sql.execute("SELECT token FROM ownership_tokens WHERE origin = ?", (origin,)).fetchone()[0])
+
+    def token_for(self, origin: str) -> str | None:
+        rows = self._read("SELECT token FROM ownership_tokens WHERE origin = :origin", origin=origin)
+        return rows[0][0] if rows else None
+
+    def entries(self, site: str | None = None) -> list[AuditEntry]:
+        """The newest first."""
+        rows = self._read(
+            """SELECT audits.id, name, start_url, started_at, status, pages, score
+            FROM audits JOIN sites ON sites.id = site_id WHERE :site IS NULL OR name = :site ORDER BY number DESC""",
+            site=site and storable(site),
+        )
+        return [
+            AuditEntry(
+                audit_id=audit_id,
+                site=name,
+                start_url=start_url,
+                started_at=started_at,
+                status=status,
+                pages=pages,
+                score=score,
+                path=str(self.path_of(audit_id)),
+            )
+            for audit_id, name, start_url, started_at, status, pages, score in rows
+        ]
+
+    def _read(self, query: str, **arguments: str | None) -> list[Any]:
+        """Reading creates nothing."""
+        with folder_errors(self._path.parent):
+            if self._path.parent.is_file():
+                raise NotADirectoryError(errno.ENOTDIR, "it is not a folder")
             if not self._path.exists():
                 return []
         with store_errors(self._path, CATALOGUE_FORMAT), closing(connect(self._path)) as sql:
             if version_of(sql, CATALOGUE_FORMAT, self._path) == 0:
                 return []
             migrate(sql, CATALOGUE_FORMAT, self._path)
-            rows = sql.execute(
-                """SELECT audits.id, name, start_url, started_at, status, pages, score
-                FROM audits JOIN sites ON sites.id = site_id
-                WHERE :site IS NULL OR name = :site ORDER BY number DESC""",
-                {"site": site and storable(site)},
-            )
-            return [
-                AuditEntry(
-                    audit_id=audit_id,
-                    site=name,
-                    start_url=start_url,
-                    started_at=started_at,
-                    status=status,
-                    pages=pages,
-                    score=score,
-                    path=str(self.path_of(audit_id)),
-                )
-                for audit_id, name, start_url, started_at, status, pages, score in rows
-            ]
+            return sql.execute(query, arguments).fetchall()
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:

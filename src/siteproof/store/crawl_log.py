@@ -6,6 +6,7 @@ from typing import NamedTuple
 from siteproof.model.facts import Alternate, Link
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.page import Page
+from siteproof.model.target import ListedUrl
 from siteproof.store.audit_file import AuditFile
 from siteproof.store.packing import pack_ids, text_hash, without_passwords
 
@@ -17,6 +18,7 @@ class Queued(NamedTuple):
     url_id: int
     url: str
     depth: int
+    round: int = 0  # In a sampled crawl: 1 for the first URL of its pattern, 2 for the second.
 
 
 class CrawlLog:
@@ -25,9 +27,22 @@ class CrawlLog:
         self._pack = file.packer.pack
         self._unpack = file.packer.unpack
 
-    def enqueue(self, url_id: int, depth: int, *, is_file: bool) -> None:
-        query = "INSERT OR REPLACE INTO frontier (url_id, depth, is_file) VALUES (?, ?, ?)"
-        self._sql.execute(query, (url_id, depth, is_file))
+    def enqueue(self, url_id: int, depth: int, *, is_file: bool, round: int | None = None) -> None:
+        query = "INSERT OR REPLACE INTO frontier (url_id, depth, is_file, round) VALUES (?, ?, ?, ?)"
+        self._sql.execute(query, (url_id, depth, is_file, round))
+
+    def earliest_round(self) -> Queued | None:
+        query = """SELECT position, url_id, url, depth, round FROM frontier JOIN urls ON urls.id = url_id
+            WHERE round IS NOT NULL ORDER BY round, position LIMIT 1"""
+        row = self._sql.execute(query).fetchone()
+        return Queued(*row) if row else None
+
+    def clear_round(self, position: int) -> None:
+        self._sql.execute("UPDATE frontier SET round = NULL WHERE position = ?", (position,))
+
+    def add_listed(self, url_ids: Sequence[int], rows: Sequence[ListedUrl]) -> None:
+        values = ((url_id, row.line, row.expected) for url_id, row in zip(url_ids, rows, strict=True))
+        self._sql.executemany("INSERT OR IGNORE INTO url_list VALUES (?, ?, ?, NULL)", values)
 
     def queued_depth(self, url_id: int) -> int | None:
         row = self._sql.execute("SELECT depth FROM frontier WHERE url_id = ?", (url_id,)).fetchone()
@@ -66,8 +81,8 @@ class CrawlLog:
         """Replaces an earlier visit to the URL, such as its status check."""
         visit = page.visit
         assert visit is not None
-        title = without_passwords(page.title.value) if page.is_html and page.title else None
-        description = without_passwords(page.description.value) if page.is_html and page.description else None
+        title, description = _title_and_description(page)
+        noindex, indexable, title_hash, description_hash = _indexability(page)
         self._sql.execute(
             "INSERT OR REPLACE INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -82,14 +97,14 @@ class CrawlLog:
                 visit.content_type,
                 visit.size,
                 visit.response_ms,
-                visit.status == 200 and page.noindex is not None,
-                page.indexable,
+                noindex,
+                indexable,
                 page.html.word_count if page.is_html else None,
                 title,
                 description,
                 page.canonical.value if page.canonical else None,
-                text_hash(title) if title and _competes_in_search(page) else None,
-                text_hash(description) if description and _competes_in_search(page) else None,
+                title_hash,
+                description_hash,
             ),
         )
         details = self._pack(list(links.values())) if links else None
@@ -100,7 +115,19 @@ class CrawlLog:
                 "INSERT OR REPLACE INTO links VALUES (?, ?, ?)", (page.id, pack_ids(links), pack_ids(assets))
             )
 
+    def update_indexability(self, page: Page) -> None:
+        query = "UPDATE visits SET noindex = ?, indexable = ?, title_hash = ?, description_hash = ? WHERE url_id = ?"
+        self._sql.execute(query, (*_indexability(page), page.id))
 
-def _competes_in_search(page: Page) -> bool:
-    """A shell's title is only a placeholder, so it duplicates nothing."""
-    return page.indexable and not page.html.is_shell
+
+def _title_and_description(page: Page) -> list[str | None]:
+    if not page.is_html:
+        return [None, None]
+    return [without_passwords(one.value) if one else None for one in (page.title, page.description)]
+
+
+def _indexability(page: Page) -> tuple[bool, bool, int | None, int | None]:
+    """Whether it is noindex and indexable, and the hashes by which its duplicates are found."""
+    competes = page.indexable and not page.html.is_shell  # A shell's title is only a placeholder.
+    title, description = (text_hash(text) if text and competes else None for text in _title_and_description(page))
+    return page.status == 200 and page.noindex is not None, page.indexable, title, description

@@ -1,23 +1,27 @@
 """Reads back what the crawl saw, for analysis."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from siteproof.model.facts import Alternate, Facts, Link
 from siteproof.model.outcomes import BlockReason, State, Visit
 from siteproof.model.page import Page
+from siteproof.model.record import CrawlRecord
+from siteproof.model.target import ListedUrl
 from siteproof.store.audit_file import AuditFile
 from siteproof.store.packing import Ids, text_hash, unpack_ids
 
 _PAGES = """
     SELECT urls.id, urls.url, blocked.reason, sitemap_urls.url_id, sitemap_urls.alternates, facts.facts,
-        state, status, visits.is_page, hop, target.url, attempts, detail, content_type, size, response_ms
+        state, status, visits.is_page, hop, target.url, attempts, detail, content_type, size, response_ms,
+        url_list.expected
     FROM urls
     LEFT JOIN visits ON visits.url_id = urls.id
     LEFT JOIN urls AS target ON target.id = visits.redirects_to
     LEFT JOIN facts ON facts.url_id = urls.id
     LEFT JOIN blocked ON blocked.url_id = urls.id
+    LEFT JOIN url_list ON url_list.url_id = urls.id
     LEFT JOIN sitemap_urls ON sitemap_urls.url_id = urls.id
 """
 
@@ -51,15 +55,16 @@ def link_rows(file: AuditFile) -> Iterator[tuple[int, bytes, bytes]]:
 
 
 class StoredFacts:
-    def __init__(self, file: AuditFile, is_internal: Callable[[str], bool], start_id: int) -> None:
+    def __init__(self, file: AuditFile, record: CrawlRecord) -> None:
         self._file = file
-        self._is_internal = is_internal
-        self._start_id = start_id
+        self._is_internal = record.origins.contains
+        self._start_id = record.start_id
+        self._hidden_tags = set(record.preview_noindex)
 
     def subjects(self) -> Iterator[Page]:
         """Every URL that was read as a page, is in a sitemap, or was found as a page and left alone."""
         query = f"""{_PAGES} LEFT JOIN frontier ON frontier.url_id = urls.id
-            WHERE visits.is_page OR sitemap_urls.url_id IS NOT NULL OR urls.id = ?
+            WHERE visits.is_page OR sitemap_urls.url_id IS NOT NULL OR urls.id = ? OR url_list.url_id IS NOT NULL
                 OR (urls.internal AND (blocked.is_page OR NOT frontier.is_file))
             ORDER BY urls.id"""
         return map(self._page_of, self._file.rows(query, self._start_id))
@@ -99,16 +104,21 @@ class StoredFacts:
             return len(urls), urls
         return self._one(f"SELECT count(*) FROM visits WHERE {field}_hash = ?", text_hash(value))[0], urls
 
+    def listed_urls(self) -> Iterator[ListedUrl]:
+        query = "SELECT url, expected, line FROM url_list JOIN urls ON id = url_id ORDER BY line"
+        return (ListedUrl(*row) for row in self._file.rows(query))
+
     def answers(self) -> Iterator[Answer]:
         query = "SELECT url_id, state, status, is_page, redirects_to, noindex, indexable FROM visits"
         for url_id, state, *rest in self._file.rows(query):
             yield Answer(url_id, State(state), *rest)
 
-    def ids(self, which: Literal["internal", "in_sitemap", "blocked"]) -> Iterator[int]:
+    def ids(self, which: Literal["internal", "in_sitemap", "blocked", "noindex"]) -> Iterator[int]:
         query = {
             "internal": "SELECT id FROM urls WHERE internal",
             "in_sitemap": "SELECT url_id FROM sitemap_urls",
             "blocked": "SELECT url_id FROM blocked",
+            "noindex": "SELECT url_id FROM visits WHERE noindex",
         }[which]
         return (url_id for (url_id,) in self._file.rows(query))
 
@@ -122,7 +132,7 @@ class StoredFacts:
 
     def _page_of(self, row: Any) -> Page:
         url_id, url, reason, listed, alternates, facts, state, status, is_page, hop, target, *rest = row
-        attempts, detail, content_type, size, response_ms = rest
+        attempts, detail, content_type, size, response_ms, expected = rest
         unpack = self._file.packer.unpack
         page = Page(
             id=url_id,
@@ -131,8 +141,11 @@ class StoredFacts:
             facts=unpack(facts, Facts) if facts else Facts(),
             is_start=url_id == self._start_id,
             in_sitemap=listed is not None,
+            expected=expected,
             sitemap_alternates=unpack(alternates, list[Alternate]) if alternates else [],
         )
+        if self._hidden_tags:
+            page.facts.robots = [tag for tag in page.facts.robots if tag.snippet not in self._hidden_tags]
         # A sitemap's entry for another origin stays out of scope, even if a link to it was checked.
         if state and (reason != BlockReason.OFF_ORIGIN or listed is None):
             page.visit = Visit(

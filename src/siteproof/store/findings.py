@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from siteproof.model.findings import Finding, stable_id
-from siteproof.model.results import RuleInfo
+from siteproof.model.results import ListedResult, RuleInfo
 from siteproof.model.text import storable
 from siteproof.store.audit_file import AuditFile
 from siteproof.store.packing import pack_ids
@@ -92,3 +93,9 @@ def save_graph(
             "INSERT INTO graph VALUES (?, nullif(?, -1), nullif(?, 0), ?, nullif(?, 0))",
             zip(*(column.tolist() for column in columns), strict=True),
         )
+
+
+def save_listed_results(file: AuditFile, results: Iterable[ListedResult]) -> None:
+    query = "UPDATE url_list SET result = ? WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
+    for result in results:
+        file.sql.execute(query, (msgspec.json.encode(result).decode(), result.url))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+import msgspec
 import numpy as np
 
 from siteproof.model.findings import Severity, fingerprint
 from siteproof.model.outcomes import BlockReason, State
-from siteproof.model.results import BlockedUrl, Cause, Evidence, FetchError, Issue, PageDetail, PageInfo
+from siteproof.model.results import BlockedUrl, Cause, Evidence, FetchError, Issue, ListedResult, PageDetail, PageInfo
 from siteproof.model.secrets import mask_secrets
 from siteproof.model.urls import relative_to
 from siteproof.store.audit_file import AuditFile
@@ -115,6 +116,17 @@ class StoredResults:
             linked_from=[self._shown(source) for source in sources],
             click_path=[self._shown(url_id) for (url_id,) in self._file.rows(path, page_id)],
         )
+
+    def url_list(self) -> Iterator[ListedResult]:
+        for (result,) in self._file.rows("SELECT result FROM url_list ORDER BY line"):
+            row = msgspec.json.decode(result, type=ListedResult)
+            yield msgspec.structs.replace(
+                row,
+                url=mask_secrets(row.url),
+                expected=_masked(row.expected),
+                hops=[mask_secrets(hop) for hop in row.hops],
+                final_url=mask_secrets(row.final_url),
+            )
 
     def errors(self) -> Iterator[FetchError]:
         query = """SELECT url, state, attempts, detail FROM visits JOIN urls ON id = url_id

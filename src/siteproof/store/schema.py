@@ -7,7 +7,10 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE urls (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, internal INTEGER NOT NULL);
 CREATE TABLE frontier (
     position INTEGER PRIMARY KEY AUTOINCREMENT, url_id INTEGER NOT NULL UNIQUE,
-    depth INTEGER NOT NULL, is_file INTEGER NOT NULL
+    depth INTEGER NOT NULL, is_file INTEGER NOT NULL, round INTEGER
+);
+CREATE TABLE url_list (
+    url_id INTEGER PRIMARY KEY, line INTEGER NOT NULL, expected TEXT, result TEXT
 );
 CREATE TABLE sitemap_urls (
     position INTEGER PRIMARY KEY, url_id INTEGER NOT NULL UNIQUE,
@@ -38,6 +41,7 @@ CREATE TABLE causes (
 CREATE TABLE rule_runs (rule_id TEXT PRIMARY KEY, fix TEXT NOT NULL, judged BLOB NOT NULL);
 CREATE INDEX visits_by_title ON visits (title_hash) WHERE title_hash IS NOT NULL;
 CREATE INDEX visits_by_description ON visits (description_hash) WHERE description_hash IS NOT NULL;
+CREATE INDEX frontier_by_round ON frontier (round) WHERE round IS NOT NULL;
 CREATE INDEX findings_by_rule ON findings (rule_id);
 CREATE INDEX findings_by_cause ON findings (cause_id);
 CREATE VIEW pages AS

@@ -1,0 +1,36 @@
+"""Reads the URLs of the site's published address as those of the staging site that is audited."""
+
+from msgspec.structs import replace
+
+from siteproof.extract.page import Extraction
+from siteproof.model.facts import Link
+from siteproof.model.origins import Origins
+from siteproof.model.urls import origin_of, path_of
+
+
+class Published:
+    def __init__(self, base_url: str, start_url: str, origins: Origins) -> None:
+        self._origins = origins
+        base_path, start_path = path_of(base_url), path_of(start_url)
+        if f"{start_path}/".startswith(base_path):  # Both have the same paths.
+            self._prefix, self._own_path = f"{origin_of(base_url)}/", "/"
+        else:
+            self._prefix, self._own_path = base_url, start_path[: start_path.rindex("/") + 1]
+
+    def own(self, url: str) -> str:
+        if not url.startswith(self._prefix):
+            return url
+        return self._origins.main + self._own_path + url[len(self._prefix) :]
+
+    def rewrite(self, extraction: Extraction) -> None:
+        """Evidence keeps the markup as it was written."""
+        links: dict[str, Link] = {}
+        for url, link in extraction.links.items():
+            links.setdefault(self.own(url), link)
+        extraction.links = links
+        facts = extraction.facts
+        facts.canonicals = [replace(one, value=self.own(one.value)) for one in facts.canonicals]
+        facts.alternates = [replace(one, url=self.own(one.url)) for one in facts.alternates]
+        if html := facts.html:
+            html.assets = [replace(one, url=self.own(one.url)) for one in html.assets]
+            html.refresh = html.refresh and replace(html.refresh, value=self.own(html.refresh.value))

@@ -1,0 +1,47 @@
+"""Fetches an origin's robots.txt."""
+
+from collections.abc import Awaitable, Callable
+
+from siteproof.crawl import diagnosis
+from siteproof.fetch.fetcher import Request, Response
+from siteproof.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, decode_robots
+from siteproof.model.outcomes import State
+from siteproof.model.urls import is_web, resolve
+
+
+class RobotsFiles:
+    def __init__(self, fetch: Callable[[Request, str], Awaitable[Response]]) -> None:
+        """`fetch` is given each request, and the URL at which its redirects began."""
+        self._fetch = fetch
+        self._text_by_url: dict[str, str] = {}
+
+    async def text_of(self, origin: str) -> str:
+        """Empty where there are no rules. Raises SiteproofError if it cannot be known."""
+        url = first = f"{origin}/robots.txt"
+        for _ in range(MAX_ROBOTS_REDIRECTS + 1):
+            if url in self._text_by_url:  # Another origin's file redirected to this one.
+                return self._text_by_url[url]
+            response = await self._fetch(Request(url, read="any", max_bytes=MAX_ROBOTS_BYTES), first)
+            target = resolve(url, response.location) if response.location else None
+            if target is None or not is_web(target):
+                text = self._text_by_url[url] = _rules_in(origin, url, response)
+                return text
+            url = target
+        return ""  # RFC 9309 counts a longer chain as no file.
+
+
+def _rules_in(origin: str, url: str, response: Response) -> str:
+    if response.is_success:
+        return decode_robots(response.body, truncated=response.truncated)
+    if response.firewall and response.status not in (401, 403, 405):
+        raise diagnosis.firewall(url, response.firewall)
+    if response.status is None:
+        # If the site's own host cannot be reached at all, that is the cause to name.
+        if url.startswith(origin + "/") and response.failure not in ("dropped", None):
+            raise diagnosis.network_failure(url, response)
+        is_private = response.failure == "private_address"
+        why = "it redirects to a private address" if is_private else response.detail or "it gave no answer"
+        raise diagnosis.robots_unavailable(origin, why)
+    if response.state is State.RATE_LIMITED or response.status >= 500:
+        raise diagnosis.robots_unavailable(origin, f"it answered {response.status}")
+    return ""

@@ -1,0 +1,60 @@
+"""Sets up what a crawl needs to reach its target."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from siteproof.crawl.surroundings import Surroundings
+from siteproof.fetch.clock import Clock
+from siteproof.fetch.fetcher import Fetcher
+from siteproof.fetch.folder import FolderFetcher
+from siteproof.fetch.guard import Guard
+from siteproof.fetch.http import HttpFetcher
+from siteproof.fetch.redact import RedactingFetcher
+from siteproof.model.facts import FACTS_VERSION
+from siteproof.model.headers import ORDINARY_HEADERS
+from siteproof.model.record import CrawlRecord
+from siteproof.model.version import VERSION
+from siteproof.service.targets import Plan
+from siteproof.store.catalogue import Catalogue
+from siteproof.store.turns import Turns
+
+
+def new_record(plan: Plan) -> CrawlRecord:
+    return CrawlRecord(
+        audit_id=secrets.token_hex(6),
+        site=plan.site,
+        started_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        product_version=VERSION,
+        facts_version=FACTS_VERSION,
+        start_url=plan.target.start_url,
+        origins=plan.origins,
+        folder=str(plan.target.folder) if plan.target.folder else None,
+        is_preview=plan.settings.preview,
+        level=plan.settings.level,
+        level_changes=plan.level_changes,
+        request_budget=plan.settings.request_limit,
+        warnings=list(plan.warnings),
+    )
+
+
+@asynccontextmanager
+async def surroundings_for(plan: Plan, data_dir: Path, *, store: bool) -> AsyncIterator[Surroundings]:
+    settings = plan.settings
+    guard = Guard(settings.allow_network)
+    proxy = settings.proxy.get_secret_value() if settings.proxy else None
+    fetcher: Fetcher = HttpFetcher(guard, settings.timeout, settings.contact, proxy)
+    turns = Turns(data_dir, leave_no_trace=not store)
+    try:
+        folder = None
+        if plan.target.folder:
+            fetcher = folder = FolderFetcher(plan.target.folder, plan.target.start_url, fetcher)
+        elif settings.headers:
+            private = (value for name, value in settings.headers.items() if name.lower() not in ORDINARY_HEADERS)
+            fetcher = RedactingFetcher(fetcher, [value.get_secret_value() for value in private])
+        yield Surroundings(fetcher, guard, Clock(), turns, Catalogue(data_dir).token_for, folder)
+    finally:
+        turns.release()
+        await fetcher.close()
