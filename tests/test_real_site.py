@@ -26,15 +26,15 @@ def nginx():
         yield server
 
 
-def audit_manual(nginx, folder, **settings):
+def audit_manual(nginx, folder, target=None, **settings):
     # A module's fixtures are made before each test is isolated, so this shuts out the developer's config itself.
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         for name in [name for name in os.environ if name.startswith("SITEPROOF_")]:
             patch.delenv(name)
-        audit = siteproof.audit(
-            f"{nginx.origin}/", data_dir=folder, max_pages=1000, allow_private=True, external_links=False, **settings
-        )
+        if target is None:
+            target, settings = f"{nginx.origin}/", {"max_pages": 1000, "allow_private": True, **settings}
+        audit = siteproof.audit(target, data_dir=folder, external_links=False, **settings)
     return Run(audit, nginx.take_log())
 
 
@@ -87,3 +87,18 @@ def test_a_second_run_gives_the_same_findings(manual, nginx, tmp_path):
         assert list(second.audit.causes()) == list(manual.audit.causes())
         assert second.audit.graph == manual.audit.graph
         assert sorted(second.log) == sorted(manual.log)
+
+
+def test_the_folder_has_the_same_broken_link_and_shows_the_unlinked_files(manual, nginx, tmp_path):
+    base = f"{nginx.origin}/"
+    files = {base + path.relative_to(MANUAL).as_posix() for path in MANUAL.rglob("*.html")}
+    unlinked = files - {page.url for page in manual.audit.pages()}
+    run = audit_manual(nginx, tmp_path, MANUAL, base_url=base)
+    with run.audit as folder:
+        assert (folder.summary.status, run.log) == ("complete", [])
+        assert folder.graph.broken == manual.audit.graph.broken
+        assert list(folder.issues(rule="broken-internal-link")) == list(
+            manual.audit.issues(rule="broken-internal-link")
+        )
+        assert len(unlinked) == 4
+        assert set(folder.graph.orphans) == unlinked
