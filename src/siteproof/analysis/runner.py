@@ -101,7 +101,7 @@ class RuleRunner:
                 said = list(rule.check(self._site))
             else:
                 said = list(rule.check(page) if rule.reach is Reach.PAGE else rule.check(page, self._site))
-            if not all(map(_is_well_formed, said)):
+            if said and not all(map(_is_well_formed, said)):
                 raise TypeError("A rule yields only Finding and NotChecked.")
         except StoreError:
             raise

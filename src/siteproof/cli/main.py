@@ -14,10 +14,22 @@ from siteproof.cli.screen import prepare_streams
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:
-        _tune_process()
+    """With no arguments it is the whole process, and ends it."""
+    if arguments is not None:
+        return _exit_code_of(arguments)
+    _tune_process()
+    exit_code = _exit_code_of(sys.argv[1:])
+    if not os.environ.get("SITEPROOF_DEBUG"):
+        # Every file is closed by now. Taking the modules apart would cost a tenth of a second more.
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(exit_code)
+    return exit_code
+
+
+def _exit_code_of(arguments: Sequence[str]) -> int:
     prepare_streams()
-    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    words = list(arguments) or ["--help"]
     exit_code = 0
     try:
         exit_code = _run(words)
@@ -36,7 +48,7 @@ def _tune_process() -> None:
     # NumPy would start a thread for each core, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A crawl makes many objects and few cycles, so frequent collections find nothing.
-    gc.set_threshold(30_000, 5, 5)
+    gc.set_threshold(100_000, 3, 3)
 
 
 def _run(words: list[str]) -> int:

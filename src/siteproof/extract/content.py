@@ -1,7 +1,7 @@
 """A page's visible text, and its main content."""
 
 import xxhash
-from turbohtml import Element, Text
+from turbohtml import Element, Text, XPath
 
 from siteproof.extract.links import LinkReader
 from siteproof.extract.words import count_words
@@ -28,6 +28,7 @@ _MEDIA = (
     "canvas",
 )
 _APP_ROOTS = "#root,#app,#__next,#__nuxt,#___gatsby,#q-app,#svelte,[ng-app],[data-reactroot],app-root,[data-page]"
+_NORMALIZE_SPACE = XPath("normalize-space($text)")
 _SHELL_WORDS = 30
 _PIECE = 64 * 1024
 
@@ -43,7 +44,7 @@ def read_content(body: Element, links: LinkReader, url: str, html: Html, max_tex
     html.content_hash = _hash_of(text)
     html.main_internal_links = links.count_within(main, f"{origin_of(url)}/", url)
     html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
-    return collapse(text, max_text)
+    return _kept_text(main, text, max_text)
 
 
 def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts: bool) -> bool:
@@ -52,6 +53,15 @@ def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts
         return False
     root = body.select_one(_APP_ROOTS)
     return word_count == 0 or asks_for_scripts or (root is not None and count_words(_text_of(root)) <= 3)
+
+
+def _kept_text(main: Element, text: str, limit: int) -> str:
+    """As `collapse`, which takes three times as long, but leaving no-break spaces as they are."""
+    start = text[: limit + limit // 4]
+    kept = str(_NORMALIZE_SPACE(main, text=start))
+    if len(kept) < limit and len(start) < len(text):
+        return collapse(text, limit)
+    return kept[:limit].rstrip()
 
 
 def _hash_of(text: str) -> int:

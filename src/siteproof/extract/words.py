@@ -3,6 +3,8 @@
 import re
 import string
 
+import numpy as np
+
 _WIDE_SEPARATORS = re.compile(
     "[\xa0-\xac\xae-\xbf\u2000-\u200b\u2012-\u2017\u2020-\u2bff\u3000-\u3004\u3008-\u3020\uff01\uff0c]"
 )
@@ -15,7 +17,6 @@ _LETTERS_PER_WORD = 4
 
 _ASCII = bytes(range(128))
 _PUNCTUATION = string.punctuation.encode()
-_SHAPES = bytes(ord(" ") if byte <= 0x20 else ord("x") for byte in range(256))
 _PIECE = 64 * 1024
 _FEW_SEPARATORS = 12
 
@@ -41,8 +42,8 @@ def _count_piece(text: str) -> float:
     if len(separators) > _FEW_SEPARATORS or _ANY_UNSPACED.search(wide):
         return _mixed_words(text)
     for separator in separators:
-        data = data.replace(separator.encode(), b" ")
-    return _spaced_words(data)
+        text = text.replace(separator, " ")
+    return _spaced_words(text.encode() if separators else data)
 
 
 def _mixed_words(text: str) -> float:
@@ -54,6 +55,5 @@ def _mixed_words(text: str) -> float:
 
 
 def _spaced_words(data: bytes) -> int:
-    # "It's a - b" becomes "xxx x  x", in which each word starts after a space.
-    shape = data.translate(_SHAPES, _PUNCTUATION)
-    return shape.count(b" x") + shape.startswith(b"x")
+    in_word = np.frombuffer(data.translate(None, _PUNCTUATION), np.uint8) > ord(" ")
+    return int(np.count_nonzero(in_word[1:] > in_word[:-1]) + in_word[:1].sum())

@@ -1,5 +1,6 @@
 """Gives each URL a number, so that everything else can hold integers."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 
 from siteproof.model.query import QueryPolicy
@@ -18,6 +19,7 @@ class UrlTable:
         self._recent: dict[str, int] = {}
         self._older: dict[str, int] = {}
         self._recent_characters = 0
+        self._newest: deque[str] = deque(maxlen=500)
         self.size: int = self._sql.execute("SELECT coalesce(max(id), 0) + 1 FROM urls").fetchone()[0]
         """One more than the highest id. No URL has the id 0."""
 
@@ -57,10 +59,13 @@ class UrlTable:
         return row[0] if row else None
 
     def url_of(self, url_id: int) -> str:
+        if (age := self.size - url_id) <= len(self._newest):  # The frontier asks for each URL just after it is added.
+            return self._newest[-age]
         url: str = self._sql.execute("SELECT url FROM urls WHERE id = ?", (url_id,)).fetchone()[0]
         return url
 
     def _insert(self, url: str) -> int:
         self._sql.execute("INSERT INTO urls VALUES (?, ?, ?)", (self.size, url, self._is_internal(url)))
+        self._newest.append(url)
         self.size += 1
         return self.size - 1
