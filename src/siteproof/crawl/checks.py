@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from siteproof.crawl.context import Context
+from siteproof.crawl.gate import Gate
 from siteproof.crawl.marks import BLOCKED, CHECKED, FILE, LISTED, READ
 from siteproof.crawl.scope import Use
 from siteproof.crawl.visits import next_hop, page_of
@@ -24,8 +25,9 @@ _ONE_BYTE = (("Range", "bytes=0-0"),)
 
 
 class StatusChecker:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, gate: Gate) -> None:
         self._context = context
+        self._gate = gate
         self._left = {True: context.settings.check_limit, False: context.settings.check_limit}  # By `is_internal`.
         self._head_works: asyncio.Task[bool] | None = None
         self._is_asset: NDArray[np.bool_] = np.zeros(0, dtype=bool)
@@ -98,7 +100,21 @@ class StatusChecker:
     def _use(self, url_id: int) -> Use:
         return Use.ASSET_CHECK if self._is_asset[url_id] else Use.LINK_CHECK
 
+    def _carries_headers(self, job: Job) -> bool:
+        context = self._context
+        may_carry = context.settings.link_check_headers or self._use(job.first_id) is Use.ASSET_CHECK
+        return may_carry and context.scope.is_internal(job.began_at or job.url)
+
     async def _fetch(self, job: Job) -> Response:
+        if self._carries_headers(job) or not self._gate.may_stand_before(job.url):
+            return await self._check(job)
+        if not await self._gate.poses_as_the_site():
+            response = await self._check(job)
+            if not self._gate.asks_to_sign_in(job.url, response):
+                return response
+        return Response(State.UNVISITED, attempts=0)
+
+    async def _check(self, job: Job) -> Response:
         if not self._context.scope.is_internal(job.url):
             # Many hosts mishandle HEAD, so a failure counts only when GET confirms it.
             head = await self._send(job, "HEAD", most_attempts=1)
@@ -125,13 +141,12 @@ class StatusChecker:
         return head if retried.state is State.UNVISITED else retried
 
     async def _send(self, job: Job, method: Literal["GET", "HEAD"], most_attempts: int | None = None) -> Response:
-        context = self._context
-        may_carry = context.settings.link_check_headers or self._use(job.first_id) is Use.ASSET_CHECK
-        response = await context.hosts.fetch(
+        response = await self._context.hosts.fetch(
             Request(job.url, method, headers=_ONE_BYTE if method == "GET" else ()),
             "checks",
             most_attempts,
-            with_custom_headers=may_carry and context.scope.is_internal(job.began_at or job.url),
+            began_at=job.began_at,
+            with_custom_headers=self._carries_headers(job),
         )
         if response.status in (206, 416):  # 416 is an empty file, which has no first byte.
             response.status = 200

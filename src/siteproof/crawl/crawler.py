@@ -12,6 +12,7 @@ from siteproof.crawl.checks import StatusChecker
 from siteproof.crawl.choosing import choose_order, open_list
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier
+from siteproof.crawl.gate import Gate
 from siteproof.crawl.opening import enter_site, read_start
 from siteproof.crawl.pages import PageReader
 from siteproof.crawl.surroundings import Surroundings
@@ -34,10 +35,11 @@ class Crawler:
         self._rows = rows
         self._files_read: set[Path | None] = set()
         self._frontier = Frontier(context)
-        self._pages = PageReader(context, self._frontier)
+        gate = Gate(context)
+        self._pages = PageReader(context, self._frontier, gate)
         if folder := surroundings.folder:
             self._pages.on_read = lambda url: self._files_read.add(folder.file_of(url))
-        self._checks = StatusChecker(self._context)
+        self._checks = StatusChecker(context, gate)
         self._phase: Literal["starting", "sitemaps", "pages", "checks"] = "starting"
         self._recent_totals: deque[tuple[float, int]] = deque(maxlen=_RATE_TICKS)
 
@@ -54,6 +56,8 @@ class Crawler:
                     stopped_by = "interrupted"
                 elif max_time is not None and now - started >= max_time:
                     stopped_by = "time_limit"
+                    if host := self._around.turns.waiting_for:
+                        self._record.warn("waited", f"Time ran out while waiting for another audit of {host}.")
                 if now - committed >= _COMMIT_SECONDS:
                     self._commit()
                     committed = now

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from siteproof.crawl.context import Context
+from siteproof.crawl.depths import Depths
 from siteproof.crawl.kinds import is_file
 from siteproof.crawl.marks import BLOCKED, FILE, FOUND, LISTED, READ, WANTED
 from siteproof.crawl.scope import Use
@@ -56,6 +57,7 @@ class Frontier:
         self._linked = _Lane(context.log.queued_after, self._is_due_by_link)
         self._listed = _Lane(context.log.listed_after, self._is_due_by_sitemap)
         self._found_by_shape: Counter[int] = Counter()
+        self._depths: Depths | None = None
         self._stage = 0
         self._sitemap_is_open = False
         self._taken_from_sitemap = 0
@@ -63,6 +65,18 @@ class Frontier:
     @property
     def follows_links(self) -> bool:
         return self.order in (Order.BREADTH_FIRST, Order.SAMPLED)
+
+    def admit_links(self, page_id: int, page_depth: int, url_ids: list[int], source: Source) -> None:
+        if self.order is not Order.SAMPLED or self._max_depth is None:
+            self.admit(url_ids, page_depth + 1, source)
+            return
+        self._depths = self._depths or Depths(self._context.record.start_id)
+        page_depth = self._depths.of(page_id, page_depth)
+        self.admit(url_ids, page_depth + 1, source)
+        for url_id, former, depth in self._depths.add_page(page_id, page_depth, url_ids):
+            if depth <= self._max_depth < former and self._marks.has(url_id, WANTED):
+                sample_round = self._round_of(self._context.urls.url_of(url_id))
+                self._context.log.enqueue(url_id, depth, is_file=False, round=sample_round)
 
     def admit(self, url_ids: list[int], depth: int, source: Source | None) -> None:
         """Judges each URL the first time that it is found. With no source, the user named it, and it is a page."""
@@ -81,7 +95,9 @@ class Frontier:
                 context.block(url_id, reason, is_page=not file)
             else:
                 self._marks.add(url_id, FILE if file else WANTED)
-                context.log.enqueue(url_id, depth, is_file=file, round=None if file else self._round_of(url))
+                # A URL that will not be read must not take its pattern's turn.
+                is_sampled = not file and (self._max_depth is None or depth <= self._max_depth)
+                context.log.enqueue(url_id, depth, is_file=file, round=self._round_of(url) if is_sampled else None)
 
     def promote(self, url_id: int) -> None:
         """Queues a supposed file that turned out to be HTML."""

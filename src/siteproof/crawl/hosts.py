@@ -7,7 +7,7 @@ from siteproof.crawl import diagnosis
 from siteproof.crawl.ownership import find_token
 from siteproof.crawl.robots_file import RobotsFiles
 from siteproof.crawl.scope import Scope
-from siteproof.crawl.standing import Proof, Rights, rights_of
+from siteproof.crawl.standing import Proof, Rights, rights_of, within_a_guests_rights
 from siteproof.crawl.surroundings import Surroundings
 from siteproof.fetch.client import Client, Purpose
 from siteproof.fetch.fetcher import Request, Response
@@ -31,7 +31,7 @@ class Hosts:
         self._scope = scope
         self._around = surroundings
         self.client = Client(surroundings.fetcher, settings, record.requests, surroundings.clock)
-        self._robots_files = RobotsFiles(self._fetch_robots)
+        self._robots_files = RobotsFiles(self._fetch_robots, scope)
         self._entered: dict[str, asyncio.Task[SiteproofError | None]] = {}
         self.robots: dict[str, RobotsTxt] = {}
         self.rights: dict[str, Rights] = {}
@@ -45,7 +45,8 @@ class Hosts:
         return any(self.client.host(f"{origin}/").pacer.gave_up for origin in self._entered)
 
     def is_twin(self, url: str) -> bool:
-        return not self._settings.exact_origin and are_twins(self._scope.origin, url)
+        may_move = not self._settings.exact_origin and not self._scope.is_live_site(url)
+        return may_move and are_twins(self._scope.origin, url)
 
     def admit(self, url: str) -> None:
         if self._settings.allow_private:
@@ -116,16 +117,21 @@ class Hosts:
             return error
         return None
 
-    async def _enter(self, origin: str) -> None:
+    async def approach(self, origin: str) -> tuple[Proof, str | None, Rights]:
+        """All that comes before an origin's first request: refusals, its turn and its pace. Returns its token too."""
         root = f"{origin}/"
         self.admit(root)
         proof = await self._proof_at_hand(origin)
         token = None if proof.is_local or self._settings.standing else self._around.token_for(origin)
         # Until the token has been seen, the user's wishes that rest on it must wait.
         rights = self._rights(origin, proof, modest=token is not None)
-        await self.take_turn(root)
+        await self._take_turn(root)
         self.client.set_pace(root, rights.plan)
+        return proof, token, rights
 
+    async def _enter(self, origin: str) -> None:
+        root = f"{origin}/"
+        proof, token, rights = await self.approach(origin)
         failure: SiteproofError | None = None
         try:
             text = await self._robots_files.text_of(origin)
@@ -149,7 +155,7 @@ class Hosts:
             self._record.standing = rights.standing
         self._apply_robots(origin, rights, self.robots[origin].rules_for(OUR_AGENT))
 
-    async def take_turn(self, url: str) -> None:
+    async def _take_turn(self, url: str) -> None:
         if self._around.folder:
             return
         if self._record.origins.are_several:
@@ -183,15 +189,18 @@ class Hosts:
                 if origin == self._scope.origin:
                     raise
                 self._record.warn("standing", f"{origin} is crawled as a guest would. {error.message}")
-        return rights_of(self._settings.model_copy(update={"pace": None, "robots": None, "concurrency": None}), proof)
+        return rights_of(within_a_guests_rights(self._settings), proof)
 
     def _apply_robots(self, origin: str, rights: Rights, rules: AgentRules) -> None:
         is_shut_out = rules.shuts_out() is not None
+        may_pass_preview = self._settings.preview and rights.is_owner and self._settings.robots != "obey"
         if rights.robots == "ignore":
             self._record.warn("robots_ignored", f"The robots.txt of {origin} was ignored, as you asked.")
         elif rights.robots == "opt-out only" and not (rules.is_named and is_shut_out):
             self._record.warn("robots_not_applied", "robots.txt was not applied, since the crawl is authorised.")
-        elif not (self._settings.preview and rights.is_owner and is_shut_out and not rules.is_named):
+        elif may_pass_preview and is_shut_out and not rules.is_named:
+            self._record.note("preview_disallow", f"The site-wide Disallow of {origin} was passed, as it is a preview.")
+        else:
             self._scope.robots[origin] = rules
         if (delay := rights.crawl_delay(rules.crawl_delay)) and not self._around.folder:
             self.client.host(f"{origin}/").pacer.crawl_delay = delay

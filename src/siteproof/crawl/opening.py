@@ -9,6 +9,7 @@ from siteproof.crawl.scope import Use
 from siteproof.crawl.visits import redirect_target
 from siteproof.crawl.window import Job
 from siteproof.fetch.fetcher import Request, Response
+from siteproof.model.headers import carry_credentials
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.urls import origin_of, path_and_query
 
@@ -17,7 +18,7 @@ _MOST_TWIN_HOPS = 3
 
 async def enter_site(context: Context) -> None:
     """Settles the audited origin's standing, pace and robots.txt. Raises if the site cannot be read."""
-    if context.settings.headers and not context.record.is_folder:
+    if carry_credentials(context.settings.headers) and not context.record.is_folder:
         await _probe_for_twin(context)
     if failure := await context.hosts.enter(context.record.start_url):
         raise failure
@@ -28,9 +29,8 @@ async def _probe_for_twin(context: Context) -> None:
     url = context.record.start_url
     if context.scope.refusal(url, Use.PAGE, vouched_for=True):
         return
-    await context.hosts.take_turn(url)
     for _ in range(_MOST_TWIN_HOPS):
-        context.hosts.admit(url)
+        await context.hosts.approach(origin_of(url))
         target = redirect_target(context, url, await context.hosts.client.fetch(Request(url), "probes", 1))
         if target is None or origin_of(target) == origin_of(url) or not context.hosts.is_twin(target):
             return
@@ -89,7 +89,7 @@ async def _vet_start_hop(context: Context, url: str, target: str) -> None:
         raise failure
     if origin_of(target) != context.scope.origin and context.hosts.is_twin(target):
         _move_to(context, target)
-    elif not context.scope.is_internal(target):
+    elif not context.scope.is_internal(target) or context.scope.is_live_site(target):
         raise diagnosis.off_site_redirect(url, target)
     if failure := await context.hosts.enter(target):
         raise failure

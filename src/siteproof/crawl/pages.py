@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier
+from siteproof.crawl.gate import Gate
 from siteproof.crawl.marks import LANDED, LISTED, READ
 from siteproof.crawl.scope import Use
 from siteproof.crawl.visits import Hop, next_hop, page_of
@@ -20,9 +21,10 @@ _IN_FLIGHT_ON_SEVERAL_HOSTS = 16
 
 
 class PageReader:
-    def __init__(self, context: Context, frontier: Frontier) -> None:
+    def __init__(self, context: Context, frontier: Frontier, gate: Gate) -> None:
         self._context = context
         self._frontier = frontier
+        self._gate = gate
         self._record = context.record
         self._hops: deque[Job] = deque()
         self._spent = 0
@@ -151,6 +153,7 @@ class PageReader:
         page = page_of(context, job, response, is_page=True, facts=extraction.facts)
         html = page.html
         self.partly_read += html.truncated
+        self._gate.saw_page(job.url, page.facts)
         if self.on_read:
             self.on_read(job.url)
 
@@ -167,4 +170,4 @@ class PageReader:
         pointed_at += [located.value for located in (page.canonical, html.refresh) if located]
         pointed_ids = urls.ids_of(url for url in pointed_at if is_web(url) and context.scope.is_internal(url))
         source = self._frontier.traps.source(page, extraction.text)
-        self._frontier.admit(link_ids + pointed_ids, job.depth + 1, source)
+        self._frontier.admit_links(job.first_id, job.depth, link_ids + pointed_ids, source)

@@ -3,16 +3,18 @@
 from collections.abc import Awaitable, Callable
 
 from siteproof.crawl import diagnosis
+from siteproof.crawl.scope import Scope
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, decode_robots
 from siteproof.model.outcomes import State
-from siteproof.model.urls import is_web, resolve
+from siteproof.model.urls import is_web, path_and_query, resolve
 
 
 class RobotsFiles:
-    def __init__(self, fetch: Callable[[Request, str], Awaitable[Response]]) -> None:
+    def __init__(self, fetch: Callable[[Request, str], Awaitable[Response]], scope: Scope) -> None:
         """`fetch` is given each request, and the URL at which its redirects began."""
         self._fetch = fetch
+        self._scope = scope
         self._text_by_url: dict[str, str] = {}
 
     async def text_of(self, origin: str) -> str:
@@ -26,6 +28,10 @@ class RobotsFiles:
             if target is None or not is_web(target):
                 text = self._text_by_url[url] = _rules_in(origin, url, response)
                 return text
+            if self._scope.is_live_site(target):
+                if path_and_query(target) == path_and_query(url):
+                    return ""  # The staging site has no file of its own.
+                target = self._scope.origin + path_and_query(target)
             url = target
         return ""  # RFC 9309 counts a longer chain as no file.
 

@@ -37,13 +37,17 @@ class Scope:
         """The audited origin, which alone is sent the custom headers."""
         return self._origins.main
 
+    def is_live_site(self, url: str) -> bool:
+        """Whether it is where the target will be published, which is never requested."""
+        return origin_of(url) == self._live_origin != self.origin
+
     def robots_allow(self, url: str) -> bool:
         rules = self.robots.get(origin_of(url))
         return rules is None or rules.allows(url)
 
     def refusal(self, url: str, use: Use, *, vouched_for: bool = False) -> BlockReason | None:
         """Why a URL of the site may not be requested. The user or a sitemap can vouch that it is no action."""
-        if not self.is_internal(url):
+        if not self.is_internal(url) or (self._live_origin and self.is_live_site(url)):
             return BlockReason.OFF_ORIGIN
         if use is not Use.SITEMAP and self._is_excluded(url, use):
             return BlockReason.PATTERN

@@ -111,7 +111,7 @@ class SitemapReader:
         for _ in range(self._settings.max_redirects + 1):
             headers = (("Cookie", cookie),) if (cookie := cookies.header_for(url)) else ()
             request = Request(url, read="any", max_bytes=self._settings.max_sitemap_bytes, headers=headers)
-            response = await self._context.hosts.fetch(request, "sitemaps")
+            response = await self._context.hosts.fetch(request, "sitemaps", began_at=candidate.url)
             if (target := redirect_target(self._context, url, response)) is None:
                 return url, response
             if (target in self._seen and target not in own) or not self._may_request(target, candidate):

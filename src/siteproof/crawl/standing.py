@@ -36,6 +36,17 @@ class Rights:
         return min(asked, _OWNERS_LONGEST_DELAY) if self.is_owner else asked
 
 
+def within_a_guests_rights(settings: Settings) -> Settings:
+    """Without what a guest may not ask for. Whatever makes the crawl gentler still holds."""
+    most = most_in_flight("polite", private=False)
+    allowed = {
+        "pace": None if settings.pace and exceeds_polite(settings.pace) else settings.pace,
+        "robots": None if settings.robots == "ignore" else settings.robots,
+        "concurrency": settings.concurrency and min(settings.concurrency, most),
+    }
+    return settings.model_copy(update=allowed)
+
+
 def rights_of(settings: Settings, proof: Proof) -> Rights:
     """Raises InputError for a setting that the standing does not allow. Nothing is lowered silently."""
     is_lowered = settings.standing is not None

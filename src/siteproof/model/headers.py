@@ -52,7 +52,7 @@ def _pairs(given: Any) -> list[tuple[str, str]]:
     lines = [given] if isinstance(given, str) else given
     if not isinstance(lines, list | tuple) or not all(isinstance(line, str) and ":" in line for line in lines):
         raise ValueError("has a header that is not written as 'Name: value'")
-    return [(name.strip(" "), value) for name, _, value in (line.partition(":") for line in lines)]
+    return [(name.strip(" "), value.strip(" \t")) for name, _, value in (line.partition(":") for line in lines)]
 
 
 def carry_credentials(headers: Mapping[str, object]) -> bool:

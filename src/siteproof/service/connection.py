@@ -56,5 +56,7 @@ async def surroundings_for(plan: Plan, data_dir: Path, *, store: bool) -> AsyncI
             fetcher = RedactingFetcher(fetcher, [value.get_secret_value() for value in private])
         yield Surroundings(fetcher, guard, Clock(), turns, Catalogue(data_dir).token_for, folder)
     finally:
-        turns.release()
-        await fetcher.close()
+        try:
+            await fetcher.close()
+        finally:
+            turns.release()

@@ -4,8 +4,9 @@ import base64
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes
 
+import can_ada
 from pydantic import SecretStr
 
 from siteproof.model.errors import InputError
@@ -44,7 +45,7 @@ def plan_audit(options: Options, typed: str | os.PathLike[str] | None) -> Plan:
     is_configured = typed is None or options.url is None or _is_same_site(options.url, target)
 
     headers = dict(options.settings.headers)
-    if not is_configured and options.config_headers:
+    if options.config_headers and not (is_configured and _is_as_secure(options.url, target)):
         warnings.append("The config's [headers] are for its own url, and were not sent to this site.")
         headers = {name: value for name, value in headers.items() if name not in options.config_headers}
     if text and not target.folder and (basic := _basic_authorization(text)):
@@ -98,15 +99,20 @@ def _is_same_site(configured: str, target: Target) -> bool:
     return not target.folder and (are_twins(url, target.start_url) or are_twins(target.start_url, url))
 
 
+def _is_as_secure(configured: str | None, target: Target) -> bool:
+    """Headers that were meant for https must not travel in the clear."""
+    if configured is None or target.folder:
+        return True
+    return target.start_url.startswith("https:") or parse_target(configured).startswith("http:")
+
+
 def _basic_authorization(text: str) -> str | None:
     """What a browser sends for `https://user:password@host/`."""
-    try:
-        parts = urlsplit(text.strip())
-    except ValueError:
+    typed = text.strip()
+    parts = can_ada.parse(typed if typed.lower().startswith(("http:", "https:")) else f"https://{typed}")
+    if not (parts.username or parts.password):
         return None
-    if not parts.username:
-        return None
-    return "Basic " + base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
+    return "Basic " + base64.b64encode(unquote_to_bytes(f"{parts.username}:{parts.password}")).decode()
 
 
 def _origins(target: Target, settings: Settings) -> Origins:

@@ -1,6 +1,7 @@
 """Audits of one host from one data directory wait their turn, so that together they keep its pace."""
 
 import asyncio
+import os
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -19,8 +20,12 @@ class Turns:
     def __init__(self, data_dir: Path, *, leave_no_trace: bool = False) -> None:
         self._folder = data_dir / "turns"
         self._leave_no_trace = leave_no_trace
-        self._held: dict[str, BaseFileLock] = {}
-        self.waiting_for: str | None = None
+        self._locks: dict[str, BaseFileLock] = {}
+        self._awaited: list[str] = []
+
+    @property
+    def waiting_for(self) -> str | None:
+        return self._awaited[0] if self._awaited else None
 
     async def take_for_several_hosts(self) -> None:
         """Only one audit at a time may hold more than one host. Two that did could wait for each other for ever."""
@@ -31,22 +36,24 @@ class Turns:
         return await self._take(origin_of(url).partition("//")[2].removeprefix("www."))
 
     def release(self) -> None:
-        while self._held:
-            self._held.popitem()[1].release()
+        while self._locks:
+            self._locks.popitem()[1].release()
 
     async def _take(self, name: str) -> bool:
-        path = self._folder / f"{stable_id(name)}.lock"
+        # An audit that stores nothing neither makes a data directory nor needs one.
+        if self._leave_no_trace and not os.access(self._folder.parent, os.W_OK):
+            return False
         with folder_errors(self._folder):
-            if name in self._held or (self._leave_no_trace and not path.exists()):
-                return False
-            lock = self._held[name] = FileLock(path, thread_local=False)
-            has_waited = False
+            if name not in self._locks:
+                self._locks[name] = FileLock(self._folder / f"{stable_id(name)}.lock", thread_local=False)
+            lock, has_waited = self._locks[name], False
+            self._awaited.append(name)
             try:
-                while not _try(lock):
-                    has_waited, self.waiting_for = True, name
+                while not (lock.is_locked or _try(lock)):  # Two origins of one host may both be waiting here.
+                    has_waited = True
                     await asyncio.sleep(_POLL_SECONDS)
             finally:
-                self.waiting_for = None
+                self._awaited.remove(name)
         return has_waited
 
 

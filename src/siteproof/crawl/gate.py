@@ -1,0 +1,67 @@
+"""A check without the custom headers may be answered by a sign-in gate, which says nothing of its URL."""
+
+import asyncio
+
+from siteproof.crawl import diagnosis
+from siteproof.crawl.context import Context
+from siteproof.crawl.visits import redirect_target
+from siteproof.extract.page import extract_page
+from siteproof.fetch.fetcher import Request, Response
+from siteproof.model.facts import Facts
+from siteproof.model.headers import carry_credentials
+from siteproof.model.outcomes import State, Verdict, verdict_of
+
+
+class Gate:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._has_credentials = carry_credentials(context.settings.headers)
+        self._known_page: tuple[str, list[str]] | None = None  # Its URL and its titles.
+        self._poses: asyncio.Task[bool] | None = None
+
+    def may_stand_before(self, url: str) -> bool:
+        return self._has_credentials and url.startswith(f"{self._context.scope.origin}/")
+
+    def saw_page(self, url: str, facts: Facts) -> None:
+        if self._known_page is None and self.may_stand_before(url):
+            self._known_page = url, _titles(facts)
+
+    def asks_to_sign_in(self, url: str, response: Response) -> bool:
+        if response.state is State.FETCHED and response.status in (401, 403):
+            return True
+        target = redirect_target(self._context, url, response)
+        return target is not None and diagnosis.sign_in_redirect(url, target) is not None
+
+    async def poses_as_the_site(self) -> bool:
+        """Whether a gate turns strangers away with what would pass for a page's own answer, such as a 404."""
+        if self._poses is None:
+            self._poses = asyncio.create_task(self._ask_as_a_stranger())
+        return await self._poses
+
+    async def _ask_as_a_stranger(self) -> bool:
+        if self._known_page is None:
+            return False
+        url, titles = self._known_page
+        request = Request(url, read="html", max_bytes=self._context.settings.max_body_bytes)
+        response = await self._context.hosts.fetch(request, "probes", with_custom_headers=False)
+        if verdict_of(response.state, response.status) is Verdict.UNVERIFIED:
+            return False  # A plain refusal is known for what it is, so what is public can still be checked.
+        if response.status == 200 and _titles_in(url, response) == titles:
+            return False
+        self._context.record.warn(
+            "gated",
+            "The site does not show its pages without the custom headers, so links to unread pages and files "
+            "were not checked. Add --link-check-headers.",
+        )
+        return True
+
+
+def _titles(facts: Facts) -> list[str]:
+    return [title.value for title in facts.html.titles] if facts.html else []
+
+
+def _titles_in(url: str, response: Response) -> list[str] | None:
+    try:
+        return _titles(extract_page(url, response.headers, response.body, truncated=response.truncated).facts)
+    except Exception:  # No page may end the audit.
+        return None

@@ -1,0 +1,40 @@
+"""Several host names on one test server."""
+
+import socket
+
+from tests.support.server import Reply
+
+
+def resolve_to_loopback(monkeypatch):
+    """Names under .test lead to loopback, but for gone.*. The system's resolver is asked about no name."""
+    real = socket.getaddrinfo
+
+    def look_up(host, *rest, **more):
+        if host != "127.0.0.1" and (not host.endswith(".test") or host.startswith("gone.")):
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return real("127.0.0.1", *rest, **more)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+
+class VirtualHosts:
+    """`routes[name]` are the routes of one host."""
+
+    def __init__(self, server):
+        self.server = server
+        self.routes = {}
+        server.routes["*"] = self._answer
+
+    def url(self, name, path="/"):
+        return f"http://{name}:{self.server.port}{path}"
+
+    def log(self, name):
+        return [request for request in self.server.log if request.headers["Host"].startswith(f"{name}:")]
+
+    def paths(self, name):
+        return [request.path for request in self.log(name)]
+
+    def _answer(self, handler):
+        routes = self.routes.get(handler.headers["Host"].partition(":")[0], {})
+        reply = routes.get(handler.path, routes.get("*", Reply("Not here", 404)))
+        return reply(handler) if callable(reply) else reply
