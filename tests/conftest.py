@@ -10,7 +10,7 @@ from tests.support.server import Server
 def isolated(tmp_path, monkeypatch):
     """No test reads the developer's config or variables, or writes to their data directory."""
     for name in list(os.environ):
-        if name.startswith("SITEPROOF_"):
+        if name.startswith("SITEPROOF_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SITEPROOF_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)

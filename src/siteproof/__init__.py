@@ -8,14 +8,26 @@ from siteproof.model.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from siteproof.model.findings import Severity
-    from siteproof.model.results import AuditEntry, Cause, Issue, PageInfo, Progress, Summary
-    from siteproof.service.api import audit, audit_async, list_audits, open_audit
+    from siteproof.model.results import (
+        Access,
+        AuditEntry,
+        Cause,
+        Estimate,
+        Issue,
+        PageInfo,
+        Progress,
+        Summary,
+        Verification,
+    )
+    from siteproof.service.api import audit, audit_async, check_access, estimate, list_audits, open_audit, verify
     from siteproof.service.audit import Audit
 
 __all__ = [
+    "Access",
     "Audit",
     "AuditEntry",
     "Cause",
+    "Estimate",
     "InputError",
     "Issue",
     "PageInfo",
@@ -25,11 +37,15 @@ __all__ = [
     "SiteproofError",
     "StoreError",
     "Summary",
+    "Verification",
     "__version__",
     "audit",
     "audit_async",
+    "check_access",
+    "estimate",
     "list_audits",
     "open_audit",
+    "verify",
 ]
 
 if not TYPE_CHECKING:

@@ -160,3 +160,19 @@ def test_a_list_may_be_checked_against_a_folder(build, tmp_path):
     audit = build({"index.html": page("/"), "a.html": page("/a"), "b.html": page("/b")}, urls="urls.txt")
     assert [row.verdict for row in audit.url_list()] == ["ok", "broken"]
     assert read(audit) == ["/a"]
+
+
+def test_unlinked_files_are_read_once_under_the_address_that_links_use(tmp_path):
+    (tmp_path / "site" / "delete").mkdir(parents=True)
+    files = {"index.html": "", "b.html": "", "z.html": '<a href="b">b</a>', "delete/index.html": ""}
+    for name, body in files.items():
+        (tmp_path / "site" / name).write_text(f"<title>{name}</title>{body}")
+    with siteproof.audit(tmp_path / "site", external_links=False) as result:
+        assert sorted(one.url.split("/", 3)[3] for one in result.pages()) == ["", "b", "delete/", "z.html"]
+        assert (result.graph.nodes, result.graph.counts["orphans"]) == (4, 2)
+
+
+def test_a_folder_with_no_html_is_refused(tmp_path):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(siteproof.InputError, match="holds no HTML file"):
+        siteproof.audit(tmp_path / "empty")

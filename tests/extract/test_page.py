@@ -177,7 +177,7 @@ def test_without_a_main_element_the_layout_is_left_out():
 
 
 def test_the_content_hash_ignores_layout_and_spacing():
-    first = html_of("<nav>A</nav><main>same  text</main>").content_hash
+    first = html_of("<nav>A</nav><main> same text </main>").content_hash
     assert html_of("<nav>B</nav><main><p>same</p>\n<p>text</p></main>").content_hash == first
     assert html_of("<nav>A</nav><main>other text</main>").content_hash != first
 

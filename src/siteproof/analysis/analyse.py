@@ -39,7 +39,7 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, rules: Seq
     links = ((url_id, targets) for url_id, targets, _ in link_rows(file))
     graph = Graph(landings, links, record.start_id, file.path.parent)
     save_graph(file, graph.depth, graph.reached_from, graph.inlinks, graph.equity)
-    graph_summary = graph.summary(urls.url_of)
+    graph_summary = graph.summary(urls.url_of, with_orphans=not settings.urls)
 
     gaps = Gaps()
     site = StoredSite(record, urls, facts, landings, graph)

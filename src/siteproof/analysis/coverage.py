@@ -45,6 +45,8 @@ def sitemap_coverage(
             limitations.append(
                 "The crawl did not read every page, so unlinked, missing_from_sitemap and noindex are uncertain."
             )
+        if record.origins.are_several:
+            limitations.append("Only the start host's sitemaps were read, so missing_from_sitemap is uncertain.")
         if counts["unvisited"]:
             limitations.append(
                 f"No status was seen for {counted(counts['unvisited'], 'sitemap URL')}, "

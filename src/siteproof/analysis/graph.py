@@ -33,10 +33,11 @@ class Graph:
             self.depth, self.reached_from = click_depths(edges, self.start)
             self.equity = page_rank(edges, landings.is_node)
 
-    def summary(self, url_of: Callable[[int], str]) -> GraphSummary:
+    def summary(self, url_of: Callable[[int], str], *, with_orphans: bool = True) -> GraphSummary:
+        """Pages that the user listed were never looked for by links, so none is an orphan."""
         landings = self._landings
         lists = {
-            "orphans": landings.is_node & (self.inlinks == 0) & (self.depth < 0),
+            "orphans": landings.is_node & (self.inlinks == 0) & (self.depth < 0) & with_orphans,
             "broken": self.linked & landings.ending(Verdict.BROKEN),
             "failed": self.linked & landings.ending(Verdict.FAILED),
             "unvisited": (self.inlinks > 0) & landings.ending(Verdict.UNVISITED),

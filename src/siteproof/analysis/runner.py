@@ -57,11 +57,12 @@ class RuleRunner:
     def run(self, pages: Iterable[Page], start_id: int) -> list[Tally]:
         """Findings about the whole site stand on the page `start_id`."""
         by_subject: dict[Applies, list[Tally]] = {}
+        site_wide: list[Tally] = []
         for tally in self._tallies:
             if tally.rule.facts_version > self._site.record.facts_version:
                 tally.unchecked["this audit is older than the facts that the rule needs"] += 1
             elif tally.rule.reach is Reach.SITE:
-                self._judge(tally, start_id, None)
+                site_wide.append(tally)
             else:
                 by_subject.setdefault(tally.rule.applies, []).append(tally)
                 if tally.rule.all_sitemaps and not self._site.record.sitemaps.is_whole:
@@ -70,6 +71,10 @@ class RuleRunner:
         for page in pages:
             for applies, tallies in by_subject.items():
                 self._judge_page(page, applies, tallies)
+            if page.is_html:
+                self._site.declared_types.add(page)
+        for tally in site_wide:
+            self._judge(tally, start_id, None)
 
         self._writer.flush()
         for tally in self._tallies:

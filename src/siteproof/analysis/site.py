@@ -15,7 +15,7 @@ from siteproof.model.outcomes import BlockReason, Route, State, Verdict
 from siteproof.model.page import Page
 from siteproof.model.record import CrawlRecord
 from siteproof.model.urls import is_web, origin_of, relative_to
-from siteproof.rules.site import Sharers
+from siteproof.rules.site import DeclaredTypes, Sharers
 from siteproof.store.facts import StoredFacts
 from siteproof.store.packing import Ids
 from siteproof.store.urls import UrlTable
@@ -32,6 +32,7 @@ class StoredSite:
         self, record: CrawlRecord, urls: UrlTable, facts: StoredFacts, landings: Landings, graph: Graph
     ) -> None:
         self.record = record
+        self.declared_types = DeclaredTypes()
         self._origin = origin_of(record.start_url)
         self._urls = urls
         self._facts = facts
@@ -97,9 +98,6 @@ class StoredSite:
     def preview_disallow(self) -> Seen | None:
         robots = self._robots.get(self._origin)
         return robots.rules_for("*").shuts_out() if robots and self.record.is_preview else None
-
-    def html_pages(self) -> Iterator[Page]:
-        return self._facts.html_pages()
 
     def _read_links(self, page_id: int) -> tuple[Ids, bytes]:
         targets = self._facts.link_targets(page_id)

@@ -9,6 +9,7 @@ import typer
 
 from siteproof.cli.auditing import audit, demo
 from siteproof.cli.init import init
+from siteproof.cli.preparing import AccessCommand, VerifyCommand, access, estimate, verify
 from siteproof.cli.rules import rules
 from siteproof.cli.setting_flags import Command, CommandWithSettings
 from siteproof.cli.stored import audits, issues, pages
@@ -41,6 +42,9 @@ def build_command() -> Any:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     app.command(cls=CommandWithSettings)(audit)
+    app.command(cls=CommandWithSettings)(estimate)
+    app.command(cls=AccessCommand)(access)
+    app.command(cls=VerifyCommand)(verify)
     for command in (demo, issues, pages, audits, rules, init):
         app.command(cls=Command)(command)
     return typer.main.get_command(app)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from siteproof.cli.failures import EXIT_INTERRUPTED, EXIT_PARTIAL
-from siteproof.cli.flags import AsJson, ConfigFile, DataDir, NoStore, options_from
+from siteproof.cli.flags import AsJson, ConfigFile, DataDir, NoStore, Target, options_from
 
 if TYPE_CHECKING:
     from siteproof.model.results import Summary
@@ -18,12 +18,7 @@ if TYPE_CHECKING:
 
 def audit(
     context: typer.Context,
-    target: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="TARGET", help="The URL to start from, or a folder of built files. By default the config's url."
-        ),
-    ] = None,
+    target: Target = None,
     config: ConfigFile = None,
     site: Annotated[
         str | None,
@@ -64,9 +59,10 @@ def _run(options: "Options", target: str | None, *, store: bool, as_json: bool, 
     from siteproof.cli.progress import live_progress
     from siteproof.cli.summary import show_summary
     from siteproof.report.json import write_audit
+    from siteproof.service.access import fitting_advice
     from siteproof.service.run import run_audit
 
-    with live_progress(sys.stderr) as on_progress:
+    with live_progress(sys.stderr) as on_progress, fitting_advice(options, target):
         result = run_audit(options, target, store=store, on_progress=on_progress)
     # A reader that stops early must not change the exit code.
     with result, suppress(BrokenPipeError):

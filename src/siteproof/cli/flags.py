@@ -11,6 +11,12 @@ from siteproof.model.errors import SiteproofError
 if TYPE_CHECKING:
     from siteproof.service.config import Options
 
+Target = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="TARGET", help="The URL to start from, or a folder of built files. By default the config's url."
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result, or the failure, as JSON.")]
 ConfigFile = Annotated[
     str | None,
@@ -24,10 +30,15 @@ NoStore = Annotated[bool, typer.Option("--no-store", help="Report, and leave not
 def options_from(
     config: str | None, data_dir: str | None, site: str | None = None, settings: Mapping[str, Any] | None = None
 ) -> Iterator["Options"]:
-    """The options for a command. If it fails, their warnings go with the error: one of them may be the reason."""
+    """The options for a command. If it fails, their warnings go with the error: one of them may be the reason.
+
+    Only a command that takes `settings` sends the custom headers.
+    """
     from siteproof.service.config import load_options
 
-    options = load_options(config, data_dir=data_dir, site=site, settings=settings, as_flags=True)
+    options = load_options(
+        config, data_dir=data_dir, site=site, settings=settings, as_flags=True, with_headers=settings is not None
+    )
     try:
         yield options
     except SiteproofError as error:

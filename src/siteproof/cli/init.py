@@ -23,6 +23,7 @@ _EXAMPLES: dict[str, Any] = {
     "standing": "guest",
     "robots": "obey",
     "proxy": "http://proxy.example.com:3128",
+    "source_address": ["203.0.113.7"],
     "max_depth": 3,
     "include": ["/blog/*"],
     "exclude": ["/search", "*.pdf"],

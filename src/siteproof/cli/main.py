@@ -63,7 +63,7 @@ def _run(words: list[str]) -> int:
 
 
 def _fail(exception: BaseException, words: list[str]) -> int:
-    error = failures.explain(exception)
+    error = failures.explain(exception, words)
     try:
         # The words are searched, because a bad flag stops the parser before it reaches --json.
         failures.show(error, as_json="--json" in words)

@@ -11,6 +11,8 @@ from typer.core import TyperCommand
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
+_SET_BY_LEVEL = ("max_pages", "strategy")
+
 
 class Command(TyperCommand):
     """Its help has a section for each group of flags."""
@@ -33,11 +35,17 @@ class CommandWithSettings(Command):
     The flags are made on first use, because loading the model takes longer than all the rest of `siteproof --help`.
     """
 
+    def takes(self, setting: str) -> bool:
+        return True
+
+    def setting_flags(self) -> list[Any]:
+        return [flag for flag in _setting_flags() if self.takes(flag.name)]
+
     def get_params(self, ctx: Any) -> list[Any]:
-        return [*super().get_params(ctx), *_setting_flags()]
+        return [*super().get_params(ctx), *self.setting_flags()]
 
     def invoke(self, ctx: Any) -> Any:
-        values = {flag.name: ctx.params.pop(flag.name) for flag in _setting_flags()}
+        values = {flag.name: ctx.params.pop(flag.name) for flag in self.setting_flags()}
         ctx.obj = {name: value for name, value in values.items() if value not in (None, (), [])}
         return super().invoke(ctx)
 
@@ -77,7 +85,7 @@ def _parameter(name: str, field: "FieldInfo") -> inspect.Parameter:
         flag, annotation = f"{flag}/{flag_of(f'no_{name}')}", bool | None
     elif is_list(name):
         text, annotation = f"{text} Repeatable.", list[str] | None
-    if default := default_text(field):
+    if name not in _SET_BY_LEVEL and (default := default_text(field)):
         text = f"{text} Default: {default}."
     option = typer.Option(
         None, flag, help=text, metavar=hint_of(field, "metavar"), rich_help_panel=hint_of(field, "group")

@@ -1,6 +1,6 @@
 """The one screen that ends an audit."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -8,13 +8,22 @@ from siteproof.cli.invocation import command_line
 from siteproof.cli.progress import duration
 from siteproof.cli.screen import SEVERITY_STYLES, Screen, Span, Style, severity_label
 from siteproof.model.findings import Outcome
-from siteproof.model.results import Cause, Summary
+from siteproof.model.levels import level_label
+from siteproof.model.results import Cause, ListedResult, Summary
 from siteproof.model.text import counted, shorten
 from siteproof.model.urls import origin_of, relative_to
 from siteproof.report.json import Reportable
 
 _INDENT = " " * 10
 _MOST_NOTES = 4
+_MOST_ROWS = 5
+_VERDICT_STYLES: dict[str, Style] = {
+    "ok": "green",
+    "broken": "red",
+    "wrong_target": "red",
+    "not_redirected": "red",
+    "not_checked": "yellow",
+}
 
 
 def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence[str] | None) -> None:
@@ -25,7 +34,9 @@ def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence
         warnings = [warning for warning in warnings if warning != notice]
     figures = f"{counted(summary.pages, 'page')}, {counted(summary.requests.total, 'request')}"
     screen.line((summary.start_url, "bold"), f"  {figures}, {duration(summary.duration_s)}")
+    screen.line((f"Standing: {summary.standing}. Level: {level_label(summary.level, summary.level_changes)}.", "dim"))
     screen.line(*_score(summary))
+    _show_url_list(screen, audit)
     _show_causes(screen, audit)
     gaps = list(_gaps(audit))
     if gaps or warnings:
@@ -59,6 +70,40 @@ def _score(summary: Summary) -> Iterator[Span]:
     for position, (severity, count) in enumerate(counts.items()):
         yield ", " if position else ""
         yield f"{count:,} {severity}", SEVERITY_STYLES[severity]
+
+
+def _show_url_list(screen: Screen, audit: Reportable) -> None:
+    counts: Counter[str] = Counter()
+    failing: list[ListedResult] = []
+    for row in audit.url_list():
+        counts[row.verdict] += 1
+        if _VERDICT_STYLES[row.verdict] == "red" and len(failing) < _MOST_ROWS:
+            failing.append(row)
+    if not counts:
+        return
+    spans: list[Span] = []
+    for verdict, style in _VERDICT_STYLES.items():
+        if counts[verdict]:
+            spans += [", " if spans else "", (f"{counts[verdict]:,} {verdict.replace('_', ' ')}", style)]
+    screen.line()
+    screen.line(("URL list", "bold"), f"  {counted(counts.total(), 'row')}: ", *spans)
+    origin = origin_of(audit.summary.start_url)
+    for row in failing:
+        screen.paragraph(f"{relative_to(origin, row.url)} {_fault_of(row, origin)}", f"  line {row.line}: ")
+    if others := counts.total() - counts["ok"] - counts["not_checked"] - len(failing):
+        screen.paragraph(f"{others:,} more failed. Every row is in the output of --json.", "  ")
+
+
+def _fault_of(row: ListedResult, origin: str) -> str:
+    final, expected = relative_to(origin, row.final_url), relative_to(origin, row.expected or "")
+    if row.verdict == "not_redirected":
+        return f"does not redirect to {expected}"
+    if row.verdict == "wrong_target":
+        return f"redirects to {final}, not to {expected}"
+    if row.hops and (row.final_status or 0) // 100 == 3:
+        return "redirects without end"
+    answer = f"answers {row.final_status}" if row.final_status else "gives no answer"
+    return f"redirects to {final}, which {answer}" if row.hops else answer
 
 
 def _show_causes(screen: Screen, audit: Reportable) -> None:

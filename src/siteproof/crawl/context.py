@@ -30,7 +30,7 @@ class Context:
 
     @classmethod
     def of(cls, file: AuditFile, record: CrawlRecord, settings: Settings, surroundings: Surroundings) -> Self:
-        scope = Scope(record.origins, settings)
+        scope = Scope(record.origins, settings, is_folder=record.is_folder)
         for warning in scope.warnings:
             record.warn("pattern_dropped", warning)
         urls = UrlTable(file, settings, scope.is_internal)

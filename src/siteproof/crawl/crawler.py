@@ -1,7 +1,6 @@
 """One crawl from start to end."""
 
 import asyncio
-import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,11 +15,11 @@ from siteproof.crawl.gate import Gate
 from siteproof.crawl.opening import enter_site, read_start
 from siteproof.crawl.pages import PageReader
 from siteproof.crawl.surroundings import Surroundings
+from siteproof.crawl.unlinked import unlinked_urls
 from siteproof.model.results import Progress, StopReason
 from siteproof.model.target import ListedUrl
 from siteproof.model.text import counted
 
-_ERROR_PAGE = re.compile(r"/(404|500)(\.html?|/)$")  # Hosts serve these with their status, never as pages.
 _TICK_SECONDS = 0.2
 _COMMIT_SECONDS = 1.0
 _RATE_TICKS = 25
@@ -115,16 +114,12 @@ class Crawler:
                 self._checks.good_page = start[0].url
 
     async def _read_unlinked_files(self) -> StopReason | None:
-        """One at a time, since each may link to others under addresses of its own."""
         context, folder = self._context, self._around.folder
         if folder is None or not self._frontier.follows_links or context.settings.max_depth is not None:
             return None
-        stop_reason = None
-        for url in folder.html_urls():
-            if folder.file_of(url) not in self._files_read and not _ERROR_PAGE.search(url):
-                self._frontier.admit([context.urls.id_of(url)], 1, None)
-                stop_reason = stop_reason or await self._pages.read_all()
-        return stop_reason
+        urls = await unlinked_urls(folder, self._files_read, context.settings.max_body_bytes)
+        self._frontier.admit(context.urls.ids_of(urls), 1, None)
+        return await self._pages.read_all()
 
     def _commit(self) -> None:
         self._context.file.save_record(self._record)

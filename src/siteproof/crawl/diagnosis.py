@@ -1,21 +1,73 @@
 """When nothing could be read: one cause, and what to do about it."""
 
-import re
-
+from siteproof.crawl.gateways import Gateway, gateway_at, gateway_in
 from siteproof.fetch.fetcher import Response
 from siteproof.model.errors import InputError, SiteproofError, SiteUnreadableError
 from siteproof.model.findings import Seen
+from siteproof.model.headers import ORDINARY_HEADERS
 from siteproof.model.outcomes import State
 from siteproof.model.secrets import mask_secrets
+from siteproof.model.settings import Settings
 from siteproof.model.urls import are_twins, host_of, origin_of, path_of
 
-_SIGN_IN = re.compile(r"/(log-?in|sign[-_]?in|sso|wp-login\.php)(/|$)", re.IGNORECASE)
 _NETWORK_ACTIONS = {
     "dns": "Check the spelling of the host name, and this machine's network.",
-    "tls": "Mend the site's certificate, or add its authority to this machine's trust store. If it has no TLS, use http://.",
+    "tls": "Check the server's TLS setup. If this port has no TLS, use http://.",
     "connection": "Check that the server is running, and that the scheme and port are right.",
     "timeout": "Check that the site is up, or allow it longer with --timeout.",
 }
+# By words in the failure's detail. The first that it holds decides. Each system words a certificate's fault its way.
+_CLOSER_ACTIONS = (
+    (("answered 407",), "Give the proxy's user name and password in its URL, as user:password@ before the host."),
+    (("the proxy",), "Check the proxy that --proxy, HTTPS_PROXY or HTTP_PROXY names, or go without it."),
+    (
+        ("expired", "not yet valid", "validity period"),
+        "Renew the certificate. If it is current, set this machine's clock.",
+    ),
+    (("mismatch", "not match"), "Use a host name that the certificate covers, or have one issued for this name."),
+    (
+        ("certificate",),
+        "Make the server send its whole certificate chain. For a private authority, name its file in SSL_CERT_FILE.",
+    ),
+)
+_FIREWALL_RULES = {
+    "Cloudflare": "a WAF custom rule with the Skip action",
+    "Vercel": "a firewall rule with the Bypass action",
+    "AWS WAF": "an Allow rule above the one that challenges",
+    "Anubis": "an ALLOW rule in its bot policy",
+}
+
+
+class GatewayError(SiteUnreadableError):
+    """A sign-in stands before the site."""
+
+    gateway: Gateway
+
+
+def fit_advice(error: SiteproofError, settings: Settings) -> None:
+    """Fits the next action to what was sent: whoever gave credentials must not be told to give them."""
+    sent = [name for name in settings.headers if name.lower() not in ORDINARY_HEADERS]
+    if isinstance(error, GatewayError) and sent:
+        gateway = error.gateway
+        if missing := [name for name in gateway.headers if name.lower() not in map(str.lower, sent)]:
+            error.next_action = f"siteproof sent {', '.join(sent)}, but not {' or '.join(missing)}. {gateway.way_in}"
+        else:
+            error.next_action = f"siteproof sent {', '.join(sent)}, and was refused. {gateway.if_refused}"
+    elif error.code == "blocked_by_firewall":
+        if sent:
+            error.next_action += f" It was sent {', '.join(sent)}, so any rule for that did not match."
+        if settings.source_address:
+            error.next_action += f" Requests come from {', '.join(settings.source_address)}."
+
+
+def _behind(gateway: Gateway, message: str) -> GatewayError:
+    error = GatewayError("access_gateway", message, gateway.way_in)
+    error.gateway = gateway
+    return error
+
+
+def _closer_action(detail: str | None) -> str | None:
+    return next((action for words, action in _CLOSER_ACTIONS if any(word in (detail or "") for word in words)), None)
 
 
 def private_address(origin: str, address: str | None) -> SiteproofError:
@@ -28,10 +80,10 @@ def private_address(origin: str, address: str | None) -> SiteproofError:
 
 def sign_in_redirect(url: str, target: str) -> SiteproofError | None:
     """For a redirect of the start URL that leads to a sign-in page."""
-    if not _SIGN_IN.search(path_of(target)) or _SIGN_IN.search(path_of(url)):
+    if (gateway := gateway_at(url, target)) is None:
         return None
-    message = f"{mask_secrets(url)} redirects to a sign-in page at {origin_of(target)}{path_of(target)}."
-    return SiteUnreadableError("access_gateway", message, "Give a signed-in session with --header 'Cookie: ...'.")
+    place = origin_of(target) + path_of(target)
+    return _behind(gateway, f"{mask_secrets(url)} is behind {gateway.name}: it redirects to {place}.")
 
 
 def network_failure(url: str, response: Response) -> SiteproofError:
@@ -41,14 +93,17 @@ def network_failure(url: str, response: Response) -> SiteproofError:
     code = response.failure if response.failure in _NETWORK_ACTIONS else "connection"
     assert code is not None
     message = f"{mask_secrets(url)} could not be read: {response.detail}."
-    return SiteUnreadableError(code, message, _NETWORK_ACTIONS[code], retryable=code != "tls")
+    next_action = _closer_action(response.detail) or _NETWORK_ACTIONS[code]
+    return SiteUnreadableError(
+        code, message, next_action, code != "tls" and "answered 407" not in (response.detail or "")
+    )
 
 
 def robots_unavailable(origin: str, why: str) -> SiteproofError:
     return SiteUnreadableError(
         "robots_unavailable",
         f"{origin}/robots.txt could not be read: {why}. Until it can be, no page may be requested.",
-        "Try again later. If the site is yours, make robots.txt answer 200 or 404.",
+        _closer_action(why) or "Try again later. If the site is yours, make robots.txt answer 200 or 404.",
         retryable=True,
     )
 
@@ -87,10 +142,11 @@ def out_of_time(url: str, seconds: float) -> SiteproofError:
 
 
 def firewall(url: str, vendor: str) -> SiteproofError:
+    rule = _FIREWALL_RULES.get(vendor, "an exception")
     return SiteUnreadableError(
         "blocked_by_firewall",
         f"{vendor} answers {host_of(url)} with a challenge, and siteproof never tries to pass one.",
-        f'If the site is yours, let the user agent "siteproof" through in {vendor}\'s settings.',
+        f'If the site is yours, add {rule} in {vendor}, for the user agent "siteproof" or for a secret --header.',
     )
 
 
@@ -101,9 +157,11 @@ def start_failure(url: str, response: Response) -> SiteproofError | None:
         return firewall(url, response.firewall)
     if response.status is None:
         return network_failure(url, response)
-    if response.status == 401:
-        message = f"{shown} asks for a sign-in (it answered 401)."
-        return SiteUnreadableError("access_gateway", message, "Audit an address that needs no sign-in.")
+    if gateway := gateway_in(response):
+        return _behind(gateway, f"{shown} is behind {gateway.name}: it answered {response.status}.")
+    if response.status == 403:
+        next_action = 'If it opens in a browser, have the user agent "siteproof" and this machine\'s address let in.'
+        return SiteUnreadableError("http_error", f"{shown} answered 403.", next_action)
     if response.state is State.RATE_LIMITED or response.is_server_error:
         message = f"{shown} answered {response.status}."
         return SiteUnreadableError("http_error", message, "Try again later, when the site has recovered.", True)

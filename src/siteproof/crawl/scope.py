@@ -22,11 +22,12 @@ class Use(Enum):
 
 
 class Scope:
-    def __init__(self, origins: Origins, settings: Settings) -> None:
+    def __init__(self, origins: Origins, settings: Settings, *, is_folder: bool = False) -> None:
         self._origins = origins
         self.is_internal = origins.contains
         self.robots: dict[str, AgentRules] = {}  # By origin, where they are known and applied.
         self.warnings: list[str] = []
+        self._is_folder = is_folder  # Reading a file does nothing, whatever it is called.
         self._follow_actions = settings.follow_actions
         self._live_origin = origin_of(settings.base_url) if settings.base_url else None
         self._excludes = [Pattern(text) for text in settings.exclude]
@@ -53,7 +54,7 @@ class Scope:
             return BlockReason.PATTERN
         if not self.robots_allow(url):
             return BlockReason.ROBOTS
-        if vouched_for or use is Use.SITEMAP or (use is Use.PAGE and self._follow_actions):
+        if vouched_for or self._is_folder or use is Use.SITEMAP or (use is Use.PAGE and self._follow_actions):
             return None
         return BlockReason.ACTION if is_action(url) else None
 

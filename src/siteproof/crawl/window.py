@@ -4,6 +4,7 @@ Every decision of the crawl is made on that order, which is why the order of arr
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from siteproof.fetch.cookies import ChainCookies
 from siteproof.fetch.fetcher import Response
 
 WINDOW_SIZE = 256
+_LONGEST_TURN = 0.005
 _MAX_HELD_BYTES = 16 * 1024 * 1024
 
 
@@ -51,6 +53,7 @@ class Window:
         self._waiting: deque[Job] = deque()
         self._running = 0
         self._held_bytes = 0
+        self._yielded_at = 0.0
 
     def __len__(self) -> int:
         return len(self._started) + len(self._waiting)
@@ -65,8 +68,10 @@ class Window:
 
     async def next(self) -> tuple[Job, Response]:
         job, task = self._started[0]
-        # Let sockets be served between one page's parse and the next, even if this answer is in already.
-        await asyncio.sleep(0)
+        # Sockets must be served even while answers are in already. A few pages in a row keep the processor's caches warm.
+        if time.monotonic() - self._yielded_at > _LONGEST_TURN:
+            await asyncio.sleep(0)
+            self._yielded_at = time.monotonic()
         response = await task
         self._started.popleft()
         self._held_bytes -= len(response.body)

@@ -1,12 +1,11 @@
 """A page's visible text, and its main content."""
 
 import xxhash
-from turbohtml import Element, Text, XPath
+from turbohtml import Element, Text
 
 from siteproof.extract.links import LinkReader
 from siteproof.extract.words import count_words
 from siteproof.model.facts import Html
-from siteproof.model.text import collapse
 from siteproof.model.urls import origin_of
 
 # Elements whose text a reader does not see. They are taken out before `read_content`.
@@ -28,7 +27,6 @@ _MEDIA = (
     "canvas",
 )
 _APP_ROOTS = "#root,#app,#__next,#__nuxt,#___gatsby,#q-app,#svelte,[ng-app],[data-reactroot],app-root,[data-page]"
-_NORMALIZE_SPACE = XPath("normalize-space($text)")
 _SHELL_WORDS = 30
 _PIECE = 64 * 1024
 
@@ -37,14 +35,14 @@ def read_content(body: Element, links: LinkReader, url: str, html: Html, max_tex
     """Fills in the facts about content, and returns the text to keep. It takes the layout out of the tree."""
     if main := body.select_one("main:not([hidden]),[role=main]"):
         text = _text_of(main)
-        html.word_count = count_words(text) + count_words(_text_around(main, body))
+        html.word_count = count_words(f"{text} {_text_around(main, body)}")
     else:
         html.word_count = count_words(_text_of(body))
         text = _text_of(main := body.remove(_LAYOUT))
     html.content_hash = _hash_of(text)
     html.main_internal_links = links.count_within(main, f"{origin_of(url)}/", url)
     html.main_has_media = next(main.iter_elements(_MEDIA), None) is not None
-    return _kept_text(main, text, max_text)
+    return text[:max_text].rstrip()
 
 
 def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts: bool) -> bool:
@@ -55,20 +53,11 @@ def is_shell(body: Element, word_count: int, has_scripts: bool, asks_for_scripts
     return word_count == 0 or asks_for_scripts or (root is not None and count_words(_text_of(root)) <= 3)
 
 
-def _kept_text(main: Element, text: str, limit: int) -> str:
-    """As `collapse`, which takes three times as long, but leaving no-break spaces as they are."""
-    start = text[: limit + limit // 4]
-    kept = str(_NORMALIZE_SPACE(main, text=start))
-    if len(kept) < limit and len(start) < len(text):
-        return collapse(text, limit)
-    return kept[:limit].rstrip()
-
-
 def _hash_of(text: str) -> int:
-    """White space does not count. A piece at a time, so that a huge page is not copied whole."""
+    """A piece at a time, so that a huge page is not copied whole."""
     digest = xxhash.xxh3_64()
     for start in range(0, len(text), _PIECE):
-        digest.update(text[start : start + _PIECE].encode().translate(None, b" \t\r\n\f"))
+        digest.update(text[start : start + _PIECE].encode())
     return digest.intdigest()
 
 

@@ -1,8 +1,9 @@
 """A document's hyperlinks."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 
 from turbohtml import Element, parse_fragment
 
@@ -20,7 +21,7 @@ _MAX_NOSCRIPT_LENGTH = 1_000_000
 _ANCHOR_START = re.compile(r"<a(?:rea)?\s", re.IGNORECASE)
 # Nested and reopened anchors, or a long <base>, can make a page's links far larger than the page.
 _MAX_CHARACTERS = 16_000_000
-_CHARACTERS_PER_ANCHOR = 80  # What it costs to remember one.
+_MAX_ANCHORS = 200_000
 
 
 class LinkReader:
@@ -31,34 +32,44 @@ class LinkReader:
         self.is_full = False
         self._references = references
         self._url_by_address: dict[str, str | None] = {}
-        self._url_by_anchor: dict[Element, str | None] = {}
+        self._anchors: list[Element] = []
+        self._urls: list[str | None] = []  # One for each of the anchors.
         self._characters = 0
         self._noscript_tags = 0
 
-    def read(self, anchors: Iterable[Element], line: int | None = None) -> None:
+    def read(self, elements: Iterable[Element], line: int | None = None) -> None:
+        room = _MAX_ANCHORS - len(self._anchors)
+        anchors = list(islice(elements, room))
+        self.is_full = self.is_full or len(anchors) == room
         # This loop runs for every anchor of the site, so it keeps what it needs in local names.
-        links, by_address, by_anchor = self.links, self._url_by_address, self._url_by_anchor
-        web_url, characters = self._references.web_url, self._characters
+        links, by_address, urls = self.links, self._url_by_address, self._urls
+        known_url, characters = self._references.site_wide.get, self._characters
+        first = len(urls)
         for anchor in anchors:
-            if (href := anchor.attr("href")) is None:
-                continue
-            characters += len(href) + _CHARACTERS_PER_ANCHOR
-            if characters > _MAX_CHARACTERS:
-                self.is_full = True
-                break
-            address = href.partition("#")[0]
-            if address in by_address:
-                by_anchor[anchor] = by_address[address]
-                continue
-            if len(by_address) >= MAX_LINKS:
-                self.is_full = True
-                break
-            url = by_anchor[anchor] = by_address[address] = web_url(address)
-            if url is not None and url not in links:
+            href = anchor.attr("href")
+            if href is None:
+                url = None
+            elif (url := known_url(href)) is None:
+                characters += len(href)
+                if characters > _MAX_CHARACTERS:
+                    break
+                address = href.partition("#")[0]
+                if address in by_address:
+                    url = by_address[address]
+                elif len(by_address) < MAX_LINKS:
+                    url = by_address[address] = self._references.web_url(address)
+                else:
+                    break
+            if url is not None and url not in links and href is not None:
                 text = anchor.text
                 characters += len(url) + len(text)
+                if characters > _MAX_CHARACTERS or len(links) >= MAX_LINKS:
+                    break
                 shown = mask_passwords(href) if "@" in href else href
                 links[url] = Link(shown[:_MAX_HREF], text.strip()[:_MAX_TEXT], line or anchor.source_line)
+            urls.append(url)
+        self.is_full = self.is_full or len(urls) - first < len(anchors) or characters > _MAX_CHARACTERS
+        self._anchors += anchors[: len(urls) - first]
         self._characters = characters
 
     def read_noscript(self, markup: str, line: int | None) -> None:
@@ -73,5 +84,13 @@ class LinkReader:
 
     def count_within(self, element: Element, root: str, own_url: str) -> int:
         """How many links inside the element lead to other URLs under the root."""
-        counts = Counter(map(self._url_by_anchor.get, element.iter_elements(ANCHORS)))
-        return sum(count for url, count in counts.items() if url and url != own_url and url.startswith(root))
+        inside = list(element.iter_elements(ANCHORS))
+        urls = self._urls_of(inside) if inside else []
+        return len([url for url in urls if url and url != own_url and url.startswith(root)])
+
+    def _urls_of(self, anchors: list[Element]) -> list[str | None]:
+        with suppress(ValueError, IndexError):
+            first = self._anchors.index(anchors[0])
+            if self._anchors[first + len(anchors) - 1] == anchors[-1]:  # Nothing between them was taken out.
+                return self._urls[first : first + len(anchors)]
+        return list(map(dict(zip(self._anchors, self._urls, strict=True)).get, anchors))

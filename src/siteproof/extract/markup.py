@@ -38,19 +38,23 @@ class MarkupReader:
         self._asset_urls: set[tuple[str, bool]] = set()
         self._asset_references = 0
         self._json_ld_size = 0
-        self._readers = {
-            "title": self._title,
-            "meta": self._meta,
-            "link": self._link,
-            "script": self._script,
-            "style": self._style,
-            "h1": self._h1,
-            "img": self._image,
-        }
 
     def read(self, element: Element) -> None:
-        if reader := self._readers.get(element.tag):
-            reader(element)
+        match element.tag:
+            case "link":
+                self._link(element)
+            case "script":
+                self._script(element)
+            case "meta":
+                self._meta(element)
+            case "img":
+                self._image(element)
+            case "title":
+                self._title(element)
+            case "h1":
+                self._h1(element)
+            case "style":
+                self._style(element)
         self._add_assets(element, asset_references(element))
 
     def read_style_attribute(self, element: Element) -> None:

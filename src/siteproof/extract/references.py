@@ -12,6 +12,7 @@ _EDGE_ONLY = "/cdn-cgi/l/"
 _QUERY = re.compile(r"\?[^#]*")
 _FROM_THE_ROOT = ("/", "https://", "http://")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_MAX_CACHED = 20_000
 _MAX_CACHED_LENGTH = 200
 # A long <base> makes every URL long, however short the references are.
 _MAX_CHARACTERS = 8_000_000
@@ -29,6 +30,8 @@ class References:
         # Navigation repeats on every page, and means the same on all that share a root or a folder.
         self._shares_cache = is_web(base) and len(base) <= _MAX_CACHED_LENGTH
         self._root = origin_of(base) if self._shares_cache else ""
+        self.site_wide = _site_wide_urls(self._root) if self._shares_cache else {}
+        """The URL of each reference seen so far that means the same on every page of the origin."""
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
 
     @property
@@ -50,10 +53,17 @@ class References:
         """The URL, if it is one that a crawler could request."""
         if self._shares_cache and len(reference) <= _MAX_CACHED_LENGTH and reference.isascii():
             if reference.startswith(_FROM_THE_ROOT):
-                return _cached_web_url(self._root, reference)
+                return self.site_wide.get(reference) or self._learn(reference)
             if (reference[:1].isalnum() or reference[:1] == ".") and ":" not in reference:
                 return _cached_web_url(self._folder, reference)
         return _if_requestable(self.any_url(reference))
+
+    def _learn(self, reference: str) -> str | None:
+        if len(self.site_wide) >= _MAX_CACHED:
+            self.site_wide.clear()
+        if url := _if_requestable(self._resolver.resolve(reference)):
+            self.site_wide[reference] = url
+        return url
 
     def _encode_query(self, query: re.Match[str]) -> str:
         """Browsers write a query in the document's own encoding."""
@@ -68,7 +78,12 @@ class References:
 _resolver_for = lru_cache(maxsize=16)(Resolver)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=4)
+def _site_wide_urls(origin: str) -> dict[str, str]:
+    return {}
+
+
+@lru_cache(maxsize=_MAX_CACHED)
 def _cached_web_url(base: str, reference: str) -> str | None:
     return _if_requestable(_resolver_for(base).resolve(reference))
 

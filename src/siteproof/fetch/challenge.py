@@ -22,6 +22,7 @@ _INTERSTITIAL_MARKS = {
     b"errors&#46;edgesuite&#46;net": "Akamai",
     b"Sucuri WebSite Firewall": "Sucuri",
 }
+_ANUBIS_BYTES = 16 * 1024
 _ANUBIS_MARK = b'<script id="anubis_challenge"'  # Anubis serves its challenge with a 200.
 
 
@@ -34,4 +35,4 @@ def firewall_of(response: Response) -> str | None:
         for mark, vendor in _INTERSTITIAL_MARKS.items():
             if mark in response.body:
                 return vendor
-    return "Anubis" if len(response.body) < INTERSTITIAL_BYTES and _ANUBIS_MARK in response.body else None
+    return "Anubis" if len(response.body) < _ANUBIS_BYTES and _ANUBIS_MARK in response.body else None

@@ -6,11 +6,13 @@ from ipaddress import ip_address
 _SECONDS = 5.0
 
 
+def can_have_records(host: str) -> bool:
+    return not _is_address(host) and host.rpartition(".")[2] != "localhost"
+
+
 async def txt_records(host: str) -> list[str]:
     """Empty if there are none, if the look-up fails, or if the host is an address or this machine."""
-    if _is_address(host) or host.rpartition(".")[2] == "localhost":
-        return []
-    return await asyncio.to_thread(_look_up, host)
+    return await asyncio.to_thread(_look_up, host) if can_have_records(host) else []
 
 
 def _is_address(host: str) -> bool:

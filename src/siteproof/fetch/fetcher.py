@@ -58,7 +58,7 @@ class Response:
         """For an answer in the state `blocked`."""
         if self.failure == "private_address":
             return BlockReason.PRIVATE_ADDRESS
-        return self.refusal or BlockReason.OFF_ORIGIN
+        return self.refusal or BlockReason.OUTSIDE_FOLDER
 
     @property
     def media_type(self) -> str:

@@ -26,6 +26,7 @@ class BlockReason(StrEnum):
     ACTION = "action"
     TRAP = "trap"
     PRIVATE_ADDRESS = "private_address"
+    OUTSIDE_FOLDER = "outside_folder"  # A symlink leads out of the audited folder.
 
 
 class Verdict(StrEnum):

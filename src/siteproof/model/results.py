@@ -4,11 +4,14 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from siteproof.model.errors import SiteproofError
 from siteproof.model.findings import Category, Outcome, Severity
 from siteproof.model.outcomes import BlockReason, State
 
 Standing = Literal["owner", "authorised", "guest", "competitor"]
 ListedVerdict = Literal["ok", "broken", "not_redirected", "wrong_target", "not_checked"]
+OwnershipMethod = Literal["file", "meta", "dns"]
+StepName = Literal["address", "connection", "robots", "start_page"]
 StopReason = Literal["page_limit", "request_budget", "time_limit", "throttled", "interrupted"]
 
 
@@ -206,6 +209,71 @@ class AuditEntry(Struct, kw_only=True, frozen=True):
     pages: int | None
     score: int | None
     path: str
+
+
+class TokenCheck(Struct, kw_only=True, frozen=True):
+    """One way to publish an ownership token: `content` belongs at `place`. `reason` says why it does not hold."""
+
+    method: OwnershipMethod
+    place: str
+    content: str
+    holds: bool
+    reason: str | None
+
+
+class Verification(Struct, kw_only=True, frozen=True):
+    """An origin's ownership token, and where it stands now. One way that holds is enough."""
+
+    origin: str
+    token: str
+    verified: bool
+    checks: list[TokenCheck]
+    warnings: list[str]
+
+
+class AccessStep(Struct, kw_only=True, frozen=True):
+    """One step on the way to the start page."""
+
+    name: StepName
+    outcome: Literal["ok", "failed", "not_reached"]
+    detail: str | None
+
+
+class Access(Struct, kw_only=True, frozen=True):
+    """Whether an audit could start, and what a firewall would have to allow. `headers` holds names only."""
+
+    url: str
+    standing: Standing | None
+    steps: list[AccessStep]
+    user_agent: str
+    headers: list[str]
+    source_addresses: list[str]
+    error: SiteproofError | None
+    warnings: list[str]
+
+
+class Estimate(Struct, kw_only=True, frozen=True):
+    """The most that an audit can take. Null means that nothing limits it.
+
+    The `most_` figures hold whatever the site does. The `smooth_` ones are the most if every request succeeds at its
+    first attempt, with no redirect, within `answer_s`. `known_pages` counts sitemap URLs, rows or HTML files.
+    """
+
+    start_url: str
+    standing: Standing
+    level: str
+    level_changes: list[str]
+    pace: str
+    pages_from: Literal["links", "sitemap", "list", "folder", "start_page"]
+    known_pages: int
+    most_pages: int | None
+    most_checks: int | None
+    most_requests: int | None
+    most_seconds: float | None
+    smooth_requests: int | None
+    smooth_seconds: float | None
+    answer_s: float
+    warnings: list[str]
 
 
 class Progress(Struct, kw_only=True, frozen=True):

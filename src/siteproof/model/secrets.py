@@ -4,6 +4,7 @@ import re
 
 MASK = "***"
 
+_AT_INSIDE_A_WORD = re.compile(r'@(?<=[^\s"]@)')  # A quick way past JSON-LD's "@type".
 # No repeat below can run across the start of another match, so masking takes linear time.
 _PASSWORD = re.compile(
     r"""
@@ -39,7 +40,7 @@ _SECRET_PARAMETER = re.compile(
 
 def mask_passwords(text: str) -> str:
     """The text with the password of each `user:password@host` in a URL masked."""
-    if "@" not in text:
+    if "@" not in text or not _AT_INSIDE_A_WORD.search(text):
         return text
     return _SCHEMELESS_PASSWORD.sub(rf"\1{MASK}", _PASSWORD.sub(rf"\1{MASK}", text))
 

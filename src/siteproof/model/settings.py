@@ -48,6 +48,15 @@ def _networks(texts: tuple[str, ...]) -> tuple[str, ...]:
         raise ValueError("must be a network such as 10.0.0.0/8") from None
 
 
+def _source_addresses(texts: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        return tuple(
+            str((ipaddress.ip_network if "/" in text else ipaddress.ip_address)(text.strip())) for text in texts
+        )
+    except ValueError:
+        raise ValueError("must be an address such as 203.0.113.7, or a network such as 203.0.113.0/28") from None
+
+
 def _contact(text: str) -> str:
     url = text if re.fullmatch(r"mailto:[!-'*-~]+", text) else parse_absolute(text)
     if url is None:
@@ -130,20 +139,27 @@ class Settings(BaseModel):
     level: Literal["quick", "surface", "full"] = _setting(
         "full",
         "Scope",
-        "quick|surface|full",
-        "A set of defaults: 25 pages from the sitemap, 100 sampled pages, or 500 pages.",
+        "LEVEL",
+        "How much to read: quick (25 pages from the sitemap), surface (100 sampled pages) or full (500 pages).",
     )
     max_pages: Count = _setting(
-        500, "Scope", "N", "The most pages to read. The level sets it; a list is read whole, as is a folder."
+        500,
+        "Scope",
+        "N",
+        "The most pages to read, in place of the level's number. Without it, a list or a folder is read whole.",
     )
     strategy: Literal["all", "sampled", "sitemap"] = _setting(
         "all",
         "Scope",
-        "all|sampled|sitemap",
-        "Choose pages breadth-first, one of each URL pattern first, or from the sitemap. The level sets it.",
+        "STRATEGY",
+        "How to choose pages, in place of the level's way: all (breadth-first), sampled (one of each URL pattern "
+        "first) or sitemap (only what it lists).",
     )
     scope: Literal["links", "sitemap"] = _setting(
-        "links", "Scope", "links|sitemap", "With sitemap, read the sitemap's URLs and follow no links, at any level."
+        "links",
+        "Scope",
+        "SCOPE",
+        "Where to find pages, at any level: links (links and the sitemap) or sitemap (only what it lists).",
     )
     max_depth: CountOrZero | None = _setting(
         None, "Scope", "N", "Read only pages within this many clicks of the start page, which is 0."
@@ -156,8 +172,9 @@ class Settings(BaseModel):
     query: QueryMode = _setting(
         "drop-tracking",
         "Scope",
-        "drop-tracking|keep|ignore",
-        "Drop tracking and session parameters, keep every parameter, or read one URL for each path.",
+        "MODE",
+        "What to do with a query: drop-tracking (drop tracking and session parameters), keep (keep them all) or "
+        "ignore (read one URL for each path).",
     )
     drop_param: Texts = _setting((), "Scope", "NAME", "A query parameter to drop, besides the tracking ones.")
     sitemap: Annotated[Texts, AfterValidator(_sitemap_urls)] = _setting(
@@ -191,7 +208,11 @@ class Settings(BaseModel):
         flag="--header",
     )
     standing: Literal["guest", "competitor"] | None = _setting(
-        None, "Access", "guest|competitor", "Crawl with a lower standing than the one you have.", flag="--as"
+        None,
+        "Access",
+        "STANDING",
+        "Crawl with a lower standing than you have: guest (polite, and obeying robots.txt) or competitor (also 20 pages at most, 1 s apart).",
+        flag="--as",
     )
     robots: Literal["obey", "ignore"] | None = _setting(
         None,
@@ -204,6 +225,12 @@ class Settings(BaseModel):
     )
     proxy: Annotated[SecretStr, BeforeValidator(_proxy)] | None = _setting(
         None, "Access", "URL", "An HTTP proxy for every request. By default that of HTTP_PROXY or HTTPS_PROXY."
+    )
+    source_address: Annotated[Texts, AfterValidator(_source_addresses)] = _setting(
+        (),
+        "Access",
+        "ADDRESS",
+        "A public address that your requests come from, to name in advice on firewalls. It changes no request.",
     )
 
     pace: Pace | None = _setting(

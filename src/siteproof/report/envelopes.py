@@ -6,9 +6,11 @@ import msgspec
 from msgspec import Struct
 
 from siteproof.model.results import (
+    Access,
     AuditEntry,
     BlockedUrl,
     Cause,
+    Estimate,
     Event,
     FetchError,
     GraphSummary,
@@ -20,6 +22,7 @@ from siteproof.model.results import (
     RuleResult,
     SitemapCoverage,
     Summary,
+    Verification,
 )
 
 SCHEMA_VERSION = 1
@@ -110,8 +113,33 @@ class InitData(Struct):
     path: str
 
 
+def data_fields(record: type[Struct]) -> list[str]:
+    """Those of a result's fields that belong in `data`. The envelope has places of its own for the others."""
+    return [name for name in record.__struct_fields__ if name not in ("error", "warnings")]
+
+
+def _data_of(record: type[Struct]) -> Any:
+    fields = [(name, record.__annotations__[name]) for name in data_fields(record)]
+    return msgspec.defstruct(f"{record.__name__}Data", fields, namespace={"__doc__": record.__doc__})
+
+
+def _success(data: Any) -> Any:
+    return Success[data]
+
+
+_ACCESS_DATA = _data_of(Access)
+_ACCESS_FAILURE = msgspec.defstruct(
+    "AccessFailure",
+    [("data", _ACCESS_DATA | msgspec.UnsetType, msgspec.UNSET)],
+    bases=(Failure,),
+    namespace={"__doc__": "The command failed. If the cause is the site, `data` says how far it came."},
+)
+
 ENVELOPES: dict[str, Any] = {
     "audit": Success[AuditData],
+    "estimate": _success(_data_of(Estimate)),
+    "access": _success(_ACCESS_DATA),
+    "verify": _success(_data_of(Verification)),
     "issues": Success[IssuesData],
     "pages": Success[PagesData],
     "audits": Success[AuditsData],
@@ -122,7 +150,8 @@ ENVELOPES: dict[str, Any] = {
 
 def json_schema(command: str) -> dict[str, Any]:
     """The JSON Schema of all that the command can print with --json: its result, or a failure."""
-    (success, failure), definitions = msgspec.json.schema_components([ENVELOPES[command], Failure])
+    shapes = [ENVELOPES[command], _ACCESS_FAILURE if command == "access" else Failure]
+    (success, failure), definitions = msgspec.json.schema_components(shapes)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"siteproof {command} --json",

@@ -8,8 +8,10 @@ import msgspec
 
 from siteproof.model.errors import SiteproofError
 from siteproof.model.results import (
+    Access,
     BlockedUrl,
     Cause,
+    Estimate,
     Event,
     FetchError,
     GraphSummary,
@@ -18,9 +20,10 @@ from siteproof.model.results import (
     RuleResult,
     SitemapCoverage,
     Summary,
+    Verification,
 )
 from siteproof.model.version import VERSION
-from siteproof.report.envelopes import SCHEMA_VERSION, Error, Meta
+from siteproof.report.envelopes import SCHEMA_VERSION, Error, Meta, data_fields
 
 # Nothing is written until this much is ready, so an early failure leaves no half of a document behind.
 _CHUNK_CHARS = 256 * 1024
@@ -72,9 +75,21 @@ def write_success(out: TextIO, data: dict[str, Any], warnings: Sequence[str]) ->
     _write(out, {"ok": True, "data": data, "meta": _META, "warnings": warnings})
 
 
+def write_result(out: TextIO, result: Access | Estimate | Verification) -> None:
+    data = {name: getattr(result, name) for name in data_fields(type(result))}
+    if isinstance(result, Access) and result.error:
+        error = _error_of(result.error)
+        _write(out, {"ok": False, "error": error, "data": data, "meta": _META, "warnings": result.warnings})
+    else:
+        write_success(out, data, result.warnings)
+
+
 def write_failure(out: TextIO, error: SiteproofError) -> None:
-    fields = Error(error.code, error.message, error.retryable, error.next_action)
-    out.write(_encode({"ok": False, "error": fields, "meta": _META, "warnings": error.warnings}) + "\n")
+    out.write(_encode({"ok": False, "error": _error_of(error), "meta": _META, "warnings": error.warnings}) + "\n")
+
+
+def _error_of(error: SiteproofError) -> Error:
+    return Error(error.code, error.message, error.retryable, error.next_action)
 
 
 def _write(out: TextIO, document: dict[str, Any]) -> None:

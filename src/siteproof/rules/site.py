@@ -1,7 +1,7 @@
 """The finished audit, as rules may query it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from siteproof.model.facts import Link
@@ -9,6 +9,8 @@ from siteproof.model.findings import Seen
 from siteproof.model.outcomes import Route, Verdict
 from siteproof.model.page import Page
 from siteproof.model.record import CrawlRecord
+
+_MAX_TYPES = 100_000
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,32 @@ class Sharers:
     urls: Sequence[str]  # The first 300, in the order that they were found.
 
 
+@dataclass
+class DeclaredTypes:
+    """The JSON-LD types of all the HTML pages together. It is whole only by the time that site rules run."""
+
+    pages: int = 0
+    types: set[str] = field(default_factory=set)
+    partly_seen: Page | None = None  # The first page that may declare more than could be read.
+
+    def add(self, page: Page) -> None:
+        self.pages += 1
+        for item in page.json_ld.items:
+            if len(self.types) < _MAX_TYPES:
+                self.types.update(item.types)
+        html = page.html
+        if html.truncated or html.json_ld_incomplete or html.is_shell or page.json_ld.unreadable:
+            self.partly_seen = self.partly_seen or page
+
+
 class Site(Protocol):
     """A URL may be given as a page wrote it: the audit's query mode is applied to it."""
 
     @property
     def record(self) -> CrawlRecord: ...
+
+    @property
+    def declared_types(self) -> DeclaredTypes: ...
 
     def is_internal(self, url: str) -> bool: ...
 
@@ -59,6 +82,3 @@ class Site(Protocol):
 
     def preview_disallow(self) -> Seen | None:
         """The line with which a preview's robots.txt shuts out all crawlers. `robots_line` never returns it."""
-
-    def html_pages(self) -> Iterator[Page]:
-        """Every 200 HTML page, one at a time."""

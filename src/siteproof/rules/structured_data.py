@@ -105,29 +105,28 @@ def jsonld_organization(site: Site) -> Findings:
     Fix: add an Organization, or a subtype such as LocalBusiness, to the home page's JSON-LD, with its name, url
     and logo.
     """
-    organizations = with_subtypes("Organization")
-    has_pages, doubt = False, None
-    for page in site.html_pages():
-        has_pages = True
-        if any(organizations.intersection(item.types) for item in page.json_ld.items):
-            return
-        doubt = doubt or _reason_for_doubt(page)
-    if not has_pages:
+    declared = site.declared_types
+    if declared.types & with_subtypes("Organization"):
+        return
+    home = site.page(site.record.origins.main + site.record.origins.mount)
+    if site.record.sitemaps.skipped and not (home and home.visit and home.visit.is_page):
+        yield NotChecked("the home page was not read")
+    elif not declared.pages:
         yield NotChecked("no page was read")
+    elif declared.partly_seen:
+        yield _reason_for_doubt(declared.partly_seen)
     else:
-        yield doubt or Finding("No page read declares an Organization in JSON-LD.", Seen('no "@type": "Organization"'))
+        yield Finding("No page read declares an Organization in JSON-LD.", Seen('no "@type": "Organization"'))
 
 
 def _is_cut_short(page: Page) -> bool:
     return page.html.truncated or page.html.json_ld_incomplete
 
 
-def _reason_for_doubt(page: Page) -> NotChecked | None:
+def _reason_for_doubt(page: Page) -> NotChecked:
     if _is_cut_short(page):
         return _CUT_SHORT
-    if page.html.is_shell:
-        return NEEDS_SCRIPTS
-    return _UNREADABLE if page.json_ld.unreadable else None
+    return NEEDS_SCRIPTS if page.html.is_shell else _UNREADABLE
 
 
 def _presented(kind: str, page: Page) -> list[Item]:

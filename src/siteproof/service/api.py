@@ -3,12 +3,15 @@
 from os import PathLike
 from typing import Any
 
-from siteproof.model.results import AuditEntry
+from siteproof.model.results import Access, AuditEntry, Estimate, Verification
+from siteproof.service.access import diagnose_access, fitting_advice
 from siteproof.service.audit import Audit
 from siteproof.service.config import load_options
+from siteproof.service.estimate import estimate_audit
 from siteproof.service.history import open_stored, stored_audits
 from siteproof.service.pipeline import OnProgress
 from siteproof.service.run import run_audit, run_audit_async
+from siteproof.service.verify import verify_origin
 
 StrPath = str | PathLike[str]
 
@@ -29,7 +32,8 @@ def audit(
     `on_progress` is called from another thread. Ctrl-C stores what was read, and is then raised as usual.
     """
     options = load_options(config, data_dir=data_dir, site=site, settings=settings)
-    result = run_audit(options, target, store=store, on_progress=on_progress)
+    with fitting_advice(options, target):
+        result = run_audit(options, target, store=store, on_progress=on_progress)
     if result.summary.stop_reason == "interrupted":
         result.close()
         raise KeyboardInterrupt
@@ -48,18 +52,40 @@ async def audit_async(
 ) -> Audit:
     """As `audit`, without blocking the event loop."""
     options = load_options(config, data_dir=data_dir, site=site, settings=settings)
-    return await run_audit_async(options, target, store=store, on_progress=on_progress)
+    with fitting_advice(options, target):
+        return await run_audit_async(options, target, store=store, on_progress=on_progress)
+
+
+def estimate(
+    target: StrPath | None = None, *, config: StrPath | None = None, data_dir: StrPath | None = None, **settings: Any
+) -> Estimate:
+    """The most pages, requests and time that `audit` can take with the same arguments. It reads no page."""
+    return estimate_audit(load_options(config, data_dir=data_dir, settings=settings), target)
+
+
+def check_access(
+    url: str | None = None, *, config: StrPath | None = None, data_dir: StrPath | None = None, **settings: Any
+) -> Access:
+    """Takes an audit's first steps. If the site cannot be read, `error` is what `audit` would raise."""
+    return diagnose_access(load_options(config, data_dir=data_dir, settings=settings), url)
+
+
+def verify(
+    url: str | None = None, *, config: StrPath | None = None, data_dir: StrPath | None = None, **settings: Any
+) -> Verification:
+    """Issues the origin's ownership token, which is the same every time, and looks for it in all three places."""
+    return verify_origin(load_options(config, data_dir=data_dir, settings=settings), url)
 
 
 def open_audit(
     id_or_path: StrPath | None = None, *, config: StrPath | None = None, data_dir: StrPath | None = None
 ) -> Audit:
     """A stored audit, by its id, a unique prefix of that, or the path of its file. By default the latest."""
-    return open_stored(load_options(config, data_dir=data_dir), id_or_path)
+    return open_stored(load_options(config, data_dir=data_dir, with_headers=False), id_or_path)
 
 
 def list_audits(
     *, site: str | None = None, config: StrPath | None = None, data_dir: StrPath | None = None
 ) -> list[AuditEntry]:
     """The stored audits, the newest first."""
-    return stored_audits(load_options(config, data_dir=data_dir), site)
+    return stored_audits(load_options(config, data_dir=data_dir, with_headers=False), site)

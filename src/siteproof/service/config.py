@@ -18,7 +18,7 @@ from siteproof.model.settings import Settings
 from siteproof.model.target import names_folder
 from siteproof.model.text import printable
 from siteproof.model.urls import parse_target
-from siteproof.service.config_file import find_config, read_config
+from siteproof.service.config_file import expand_variables, find_config, read_config
 from siteproof.service.config_values import Given, refusal
 
 PREFIX = "SITEPROOF_"
@@ -44,17 +44,21 @@ def load_options(
     site: str | None = None,
     settings: Mapping[str, Any] | None = None,
     as_flags: bool = False,
+    with_headers: bool = True,
 ) -> Options:
-    """With `as_flags`, an error names an argument as a flag: --max-pages, not max_pages."""
+    """With `as_flags`, an error names an argument as a flag: --max-pages, not max_pages.
+
+    A caller that sends no headers turns off `with_headers`, and so needs none of the secrets that they name.
+    """
     warnings = _mistyped_variables()
     try:
         path = find_config(config)
         given = read_config(path) if path else {}
         layers = [dict(given), _variables(), _arguments(settings or {}, data_dir, site, as_flags)]
         given |= layers[1] | layers[2]
-        headers, from_config = _merged_headers(layers)
-        if headers:
-            given["headers"] = Given(headers, given["headers"].source)
+        headers, from_config = _merged_headers(layers) if with_headers else ({}, frozenset[str]())
+        if (last := given.pop("headers", None)) and headers:
+            given["headers"] = Given(headers, last.source)
         if "urls" in given and isinstance(given["urls"].value, str):
             given["urls"] = Given(str(given["urls"].folder / given["urls"].value), given["urls"].source)
         return Options(
@@ -91,15 +95,29 @@ def _merged_headers(layers: list[dict[str, Given]]) -> tuple[dict[str, str], fro
     merged: dict[str, tuple[str, str, int]] = {}
     for rank, layer in enumerate(layers):
         if given := layer.get("headers"):
-            try:
-                headers = checked_headers(given.value)
-            except ValueError as error:
-                code = "invalid_setting" if rank else "invalid_config"
-                raise InputError(code, f"{given.source} {error}.", "Correct the header, or leave it out.") from None
-            merged |= {name.lower(): (name, value, rank) for name, value in headers.items()}
-    return {name: value for name, value, _ in merged.values()}, frozenset(
-        name for name, _, rank in merged.values() if not rank
-    )
+            merged |= {name.lower(): (name, value, rank) for name, value in _checked(given, rank).items()}
+    headers = {name: value for name, value, _ in merged.values()}
+    # Only now, since a header that is outranked does not need its variable.
+    from_config = {name: expand_variables(value, name) for name, value, rank in merged.values() if not rank}
+    if from_config:
+        headers |= _checked(Given(from_config, layers[0]["headers"].source), 0)
+    return headers, frozenset(from_config)
+
+
+def _checked(given: Given, rank: int) -> dict[str, str]:
+    code = "invalid_setting" if rank else "invalid_config"
+    next_action = "Correct the header, or leave it out."
+    if given.source == flag_of("headers"):
+        next_action = "Write each header in quotes, as in --header 'Authorization: Bearer TOKEN'."
+    try:
+        headers = checked_headers(given.value)
+    except ValueError as error:
+        raise InputError(code, f"{given.source} {error}.", next_action) from None
+    for name, value in headers.items():
+        # Unquoted, the token would be taken for the target: shown, and looked up in DNS.
+        if name.lower().endswith("authorization") and value.lower() in ("bearer", "basic", "token"):
+            raise InputError(code, f"{given.source} has no credentials after the scheme in {name}.", next_action)
+    return headers
 
 
 def _variables() -> dict[str, Given]:
@@ -134,6 +152,7 @@ def _mistyped_variables() -> list[str]:
         if variable.upper().startswith(PREFIX) and variable not in map(variable_of, known):
             # Without the prefix, which would make every name look near.
             name = variable[len(PREFIX) :].upper().removeprefix("CRAWL_")
+            name = "STANDING" if name == "AS" else name
             if hint := did_you_mean(name, known, "").replace("mean ", f"mean {PREFIX}"):
                 warnings.append(f"The variable {printable(variable)} is not a setting, and was ignored. {hint}")
     return warnings
@@ -144,7 +163,11 @@ def _arguments(
 ) -> dict[str, Given]:
     for name in settings:
         if name not in Settings.model_fields:
-            next_action = did_you_mean(name, Settings.model_fields, "The fields of `Settings` name them all.")
+            next_action = did_you_mean(
+                "standing" if name.rstrip("_") == "as" else name,
+                Settings.model_fields,
+                "The fields of `Settings` name them all.",
+            )
             raise InputError("invalid_setting", f'There is no setting "{name}".', next_action)
     places = {name: value for name, value in (("data_dir", data_dir), ("site", site)) if value is not None}
     return {

@@ -48,13 +48,12 @@ def read_config(path: Path) -> dict[str, Given]:
         Config.model_validate(top)
     except ValidationError as error:
         raise refusal("invalid_config", error, given) from None
-    if "headers" in top:
-        source = given["headers"].source
-        given["headers"] = Given({name: _expanded(value, name) for name, value in top["headers"].items()}, source)
     return given
 
 
-def _expanded(value: str, header: str) -> str:
+def expand_variables(value: str, header: str) -> str:
+    """A value of the [headers] table, with each ${NAME} filled in."""
+
     def variable(match: re.Match[str]) -> str:
         if text := os.environ.get(match[1], "").strip():
             return text
@@ -78,6 +77,8 @@ class _File:
     def _syntax_hint(self, complaint: str) -> str:
         number = re.search(r"at line (\d+)", complaint)
         line = self.text.split("\n")[int(number[1]) - 1] if number else ""
+        if re.match(r"\s*[\w-]+\s*:", line):
+            return 'Write that line with = in place of the colon, and its value in "quotes".'
         if "overwrite" in complaint or "twice" in complaint:
             return "Keep one of the two: a key or a table may appear only once."
         if re.search("[“”‘’]", line):
@@ -100,7 +101,10 @@ class _File:
         return f"{self.path}, line {line}"
 
     def unknown(self, key: str, *, in_crawl: bool) -> InputError:
-        message = f'Unknown key "{shorten(printable(key), 60)}" in {self._place(key)}.'
+        shown = re.sub(r"(?s)([:=]).+", r"\1...", key)  # A whole header or proxy URL may stand in a key's place.
+        message = f'Unknown key "{shorten(printable(shown), 60)}" in {self._place(key)}.'
+        if key.lower() == "as":
+            return _invalid(message, 'The setting of --as is standing: write standing = "guest" under [crawl].')
         here, there = (Settings, Config) if in_crawl else (Config, Settings)
         move = "It belongs at the top of the file, above [crawl]." if in_crawl else "It belongs under [crawl]."
         if key in there.model_fields:

@@ -22,6 +22,8 @@ _REQUIREMENTS = {
     "string": "must be text",
     "tuple": "must be text, or a list of text",
 }
+# A header, or a proxy's user name and password, that was given to another setting.
+_MISPLACED_SECRET = re.compile(r'"[A-Za-z][\w-]*:(?!//)[^"]|:(?!//|\*\*\*@)[^:@]*@')
 
 
 @dataclass(frozen=True)
@@ -63,4 +65,7 @@ def _contradiction(code: str, sentence: str, given: Mapping[str, Given]) -> Inpu
 def _shown(value: Any) -> str:
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
-    return shorten(printable(mask_secrets(json.dumps(value, ensure_ascii=False, default=str))), 80)
+    text = mask_secrets(json.dumps(value, ensure_ascii=False, default=str))
+    if isinstance(value, Mapping) or _MISPLACED_SECRET.search(text):
+        return "what was given (which may hold a secret)"
+    return shorten(printable(text), 80)

@@ -13,6 +13,7 @@ from siteproof.fetch.folder import FolderFetcher
 from siteproof.fetch.guard import Guard
 from siteproof.fetch.http import HttpFetcher
 from siteproof.fetch.redact import RedactingFetcher
+from siteproof.model.errors import InputError
 from siteproof.model.facts import FACTS_VERSION
 from siteproof.model.headers import ORDINARY_HEADERS
 from siteproof.model.record import CrawlRecord
@@ -51,6 +52,9 @@ async def surroundings_for(plan: Plan, data_dir: Path, *, store: bool) -> AsyncI
         folder = None
         if plan.target.folder:
             fetcher = folder = FolderFetcher(plan.target.folder, plan.target.start_url, fetcher)
+            if next(folder.html_urls(), None) is None:
+                message = f"{plan.target.folder} holds no HTML file."
+                raise InputError("invalid_folder", message, "Build the site first, and give its output folder.")
         elif settings.headers:
             private = (value for name, value in settings.headers.items() if name.lower() not in ORDINARY_HEADERS)
             fetcher = RedactingFetcher(fetcher, [value.get_secret_value() for value in private])

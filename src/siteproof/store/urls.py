@@ -35,7 +35,8 @@ class UrlTable:
         return url_id
 
     def ids_of(self, urls: Iterable[str]) -> list[int]:
-        return [self._recent.get(url) or self.id_of(url) for url in urls]
+        known = self._recent.get
+        return [known(url) or self.id_of(url) for url in urls]
 
     def asset_id(self, url: str) -> int:
         """An asset's query often is its identity, so `ignore` does not merge assets."""

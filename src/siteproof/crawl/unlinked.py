@@ -1,0 +1,28 @@
+"""A folder's HTML files that links do not reach."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from siteproof.extract.page import extract_page
+from siteproof.fetch.fetcher import Request
+from siteproof.fetch.folder import FolderFetcher
+
+_ERROR_PAGE = re.compile(r"/(404|500)(\.html?|/)$")  # Hosts serve these with their status, never as pages.
+
+
+async def unlinked_urls(folder: FolderFetcher, files_read: set[Path | None], max_bytes: int) -> list[str]:
+    """One URL for each. Where they link to each other it is the one that they use, or a file would be read twice."""
+    own_urls = {
+        file: url
+        for url in folder.html_urls()
+        if (file := folder.file_of(url)) not in files_read and not _ERROR_PAGE.search(url)
+    }
+    linked_as: dict[Path | None, str] = {}
+    for url in own_urls.values():
+        response = await folder.fetch(Request(url, read="html", max_bytes=max_bytes), lambda: None)
+        with suppress(Exception):  # The crawl reports a page that cannot be parsed, when it comes to it.
+            for link in extract_page(url, response.headers, response.body).links:
+                if "?" not in link and (file := folder.file_of(link)) and file in own_urls:
+                    linked_as.setdefault(file, link)
+    return [linked_as.get(file, url) for file, url in own_urls.items()]
