@@ -25,8 +25,7 @@ class Edges:
     def add(self, sources: Ids, targets: Ids) -> None:
         """Pairs sorted by source, each source later than any added before."""
         self._file.write(targets.tobytes())
-        ids, counts = np.unique(sources, return_counts=True)
-        self.out_degree[ids] = counts
+        self.out_degree += np.bincount(sources, minlength=len(self.out_degree))
 
     def seal(self) -> None:
         np.cumsum(self.out_degree, out=self._starts[1:])

@@ -11,13 +11,17 @@ import typer
 from siteproof.cli import failures
 from siteproof.cli.app import build_command
 from siteproof.cli.screen import prepare_streams
+from siteproof.fetch.preload import preload_http
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """With no arguments it is the whole process, and ends it."""
     if arguments is not None:
         return _exit_code_of(arguments)
-    _tune_process()
+    try:
+        _tune_process()
+    except KeyboardInterrupt:
+        return failures.EXIT_INTERRUPTED
     exit_code = _exit_code_of(sys.argv[1:])
     if not os.environ.get("SITEPROOF_DEBUG"):
         # Every file is closed by now. Taking the modules apart would cost a tenth of a second more.
@@ -47,8 +51,11 @@ def _tune_process() -> None:
     """Only for a process that is ours alone, never for a program that calls siteproof."""
     # NumPy would start a thread for each core, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them reads every installed package.
     # A crawl makes many objects and few cycles, so frequent collections find nothing.
     gc.set_threshold(100_000, 3, 3)
+    if sys.argv[1:2] == ["audit"] and not {"-h", "--help"} & set(sys.argv):
+        preload_http()
 
 
 def _run(words: list[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+import numpy as np
 import turbohtml
 from turbohtml import Document, Element, Text
 
@@ -29,7 +30,7 @@ def parse_html(body: bytes, charset: str | None) -> tuple[Document, bool]:
     if len(body) > _MAX_NULS and body.count(b"\0") > _MAX_NULS and not unicode_encoding(body):
         return parse_html(body[:_MAX_NULS], charset)[0], True
     safe_tags = _MAX_ELEMENTS // _ELEMENTS_PER_TAG
-    if len(body) <= safe_tags * 3 or body.count(b"<") <= safe_tags:
+    if len(body) <= safe_tags * 3 or np.count_nonzero(np.frombuffer(body, np.uint8) == ord("<")) <= safe_tags:
         return _parse(body, charset), False
 
     # Parse ever longer starts of it, each no longer than the last one proved safe.

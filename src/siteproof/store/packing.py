@@ -62,7 +62,7 @@ class Packer:
 
     def pack(self, value: object) -> bytes:
         encoded = self._encoder.encode(value)
-        if _SIGNED_URL_BYTES.search(encoded):
+        if b"@" in encoded and _SIGNED_URL_BYTES.search(encoded):
             encoded = self._encoder.encode(without_passwords(msgspec.msgpack.decode(encoded)))
         return self._compressor.compress(encoded)
 

@@ -1,0 +1,17 @@
+"""A quicker import of aiohttp, for a process that is ours alone."""
+
+import os
+from importlib import import_module
+
+
+def preload_http() -> None:
+    """aiohttp reads every trusted certificate as it is imported, for a TLS context that siteproof never uses."""
+    before = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        import_module("aiohttp")
+    finally:
+        if before is None:
+            del os.environ["SSL_CERT_FILE"]
+        else:
+            os.environ["SSL_CERT_FILE"] = before
