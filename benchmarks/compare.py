@@ -4,6 +4,7 @@ Exits with 1 if the audit misses a target, or if its count of requests differs f
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -147,6 +148,8 @@ def main() -> int:
     if options.site != "made" and not has_manual():
         parser.error(f"{NO_MANUAL} Or leave it out, with --site made.")
 
+    # As an install would, and as Scrapy's did. Python may have been told not to keep bytecode as it runs.
+    compileall.compile_dir(Path(__file__).parent.parent / "src", quiet=1)
     print(describe_machine())
     results = []
     if options.site != "made":
