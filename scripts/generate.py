@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from siteproof.cli.app import build_command
-from siteproof.cli.setting_flags import default_text, hint_of
+from siteproof.cli.setting_flags import CommandWithSettings, default_text, hint_of
 from siteproof.model.settings import Config, Settings
 from siteproof.report.envelopes import ENVELOPES, json_schema
 from siteproof.service.config import flag_of, is_list
@@ -49,6 +49,8 @@ max_pages = 2000
 exclude = ["/search", "*.pdf"]
 external_links = false
 ```
+
+Only the commands that send requests need the variables that `[headers]` names.
 
 These keys stand above `[crawl]`:
 """
@@ -117,8 +119,12 @@ def commands_page() -> Iterator[str]:
         yield table(
             ("argument or flag", "meaning"), ((f"`{spelling(one)}`", prose(one.help)) for one in command.params)
         )
-        if name == "audit":
-            yield "Every [setting](settings.md) is a flag of `audit` too."
+        if isinstance(command, CommandWithSettings):
+            flags = [f"`{flag_of(setting)}`" for setting in Settings.model_fields if command.takes(setting)]
+            if len(flags) == len(Settings.model_fields):
+                yield f"Every [setting](settings.md) is a flag of `{name}` too."
+            else:
+                yield f"These [settings](settings.md) are flags of `{name}` too: {', '.join(flags)}."
 
 
 def spelling(parameter: Any) -> str:

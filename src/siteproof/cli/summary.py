@@ -10,6 +10,7 @@ from siteproof.cli.screen import SEVERITY_STYLES, Screen, Span, Style, severity_
 from siteproof.model.findings import Outcome
 from siteproof.model.levels import level_label
 from siteproof.model.results import Cause, ListedResult, Summary
+from siteproof.model.target import FOLDER_URL
 from siteproof.model.text import counted, shorten
 from siteproof.model.urls import origin_of, relative_to
 from siteproof.report.json import Reportable
@@ -33,11 +34,12 @@ def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence
         screen.labelled("Partial audit.", notice, "yellow")
         warnings = [warning for warning in warnings if warning != notice]
     figures = f"{counted(summary.pages, 'page')}, {counted(summary.requests.total, 'request')}"
-    screen.line((summary.start_url, "bold"), f"  {figures}, {duration(summary.duration_s)}")
+    screen.line((summary.site if summary.start_url == FOLDER_URL else summary.start_url, "bold"), f"  {figures}, {duration(summary.duration_s)}")
     screen.line((f"Standing: {summary.standing}. Level: {level_label(summary.level, summary.level_changes)}.", "dim"))
     screen.line(*_score(summary))
     _show_url_list(screen, audit)
     _show_causes(screen, audit)
+    _show_orphans(screen, audit)
     gaps = list(_gaps(audit))
     if gaps or warnings:
         screen.line()
@@ -92,6 +94,12 @@ def _show_url_list(screen: Screen, audit: Reportable) -> None:
         screen.paragraph(f"{relative_to(origin, row.url)} {_fault_of(row, origin)}", f"  line {row.line}: ")
     if others := counts.total() - counts["ok"] - counts["not_checked"] - len(failing):
         screen.paragraph(f"{others:,} more failed. Every row is in the output of --json.", "  ")
+
+
+def _show_orphans(screen: Screen, audit: Reportable) -> None:
+    if count := audit.graph.counts["orphans"]:
+        example = relative_to(origin_of(audit.summary.start_url), audit.graph.orphans[0])
+        screen.paragraph(f"No page read links to {counted(count, 'page')}, such as {example}.")
 
 
 def _fault_of(row: ListedResult, origin: str) -> str:

@@ -20,7 +20,8 @@ def most_requests(settings: Settings, *, given_urls: int | None, origins: int, c
     if given_urls is not None and not (settings.subdomains or settings.also_host):
         pages = min(pages, robots + given_urls * hops * attempts)
     sitemap_requests = (settings.sitemap_limit + 1) * hops * attempts if sitemaps else 0
-    return pages + sitemap_requests + most_check_requests(settings, checks) + _TWIN_PROBES + origins * _TOKEN_PROBES
+    probes = _TWIN_PROBES + origins * _TOKEN_PROBES + attempts  # The last looks for a sign-in gate.
+    return pages + sitemap_requests + most_check_requests(settings, checks) + probes
 
 
 def most_check_requests(settings: Settings, checks: int) -> int:

@@ -260,6 +260,7 @@ class Estimate(Struct, kw_only=True, frozen=True):
     """
 
     start_url: str
+    folder: str | None
     standing: Standing
     level: str
     level_changes: list[str]

@@ -211,7 +211,8 @@ class Settings(BaseModel):
         None,
         "Access",
         "STANDING",
-        "Crawl with a lower standing than you have: guest (polite, and obeying robots.txt) or competitor (also 20 pages at most, 1 s apart).",
+        "Crawl with a lower standing than you have: guest (polite, and obeying robots.txt) or "
+        "competitor (also 20 pages at most, 1 s apart).",
         flag="--as",
     )
     robots: Literal["obey", "ignore"] | None = _setting(
