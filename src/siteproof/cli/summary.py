@@ -34,7 +34,10 @@ def show_summary(audit: Reportable, warnings: Sequence[str], stored_as: Sequence
         screen.labelled("Partial audit.", notice, "yellow")
         warnings = [warning for warning in warnings if warning != notice]
     figures = f"{counted(summary.pages, 'page')}, {counted(summary.requests.total, 'request')}"
-    screen.line((summary.site if summary.start_url == FOLDER_URL else summary.start_url, "bold"), f"  {figures}, {duration(summary.duration_s)}")
+    screen.line(
+        (summary.site if summary.start_url == FOLDER_URL else summary.start_url, "bold"),
+        f"  {figures}, {duration(summary.duration_s)}",
+    )
     screen.line((f"Standing: {summary.standing}. Level: {level_label(summary.level, summary.level_changes)}.", "dim"))
     screen.line(*_score(summary))
     _show_url_list(screen, audit)
