@@ -3,6 +3,7 @@
 import pytest
 
 import siteproof
+from siteproof.cli.main import main
 from siteproof.model.errors import InputError
 from siteproof.model.target import FOLDER_URL
 from tests.support.pages import page, sitemap
@@ -176,3 +177,12 @@ def test_a_folder_with_no_html_is_refused(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(siteproof.InputError, match="holds no HTML file"):
         siteproof.audit(tmp_path / "empty")
+
+
+def test_the_summary_names_the_folder_and_its_unlinked_files(root, capsys):
+    for name in ("index.html", "lost.html"):
+        (root / name).write_text(f"<title>{name}</title>")
+    assert main(["audit", str(root), "--no-external-links"]) == 0
+    output = " ".join(capsys.readouterr().out.split())
+    assert output.startswith(str(root.resolve()))
+    assert "No page read links to 1 page, such as /lost.html." in output

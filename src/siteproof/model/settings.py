@@ -3,104 +3,31 @@
 Flags, variables, the config file, its JSON Schema and the settings reference are all made from this model.
 """
 
-import ipaddress
 import math
-import os
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from siteproof.model.headers import checked_headers
-from siteproof.model.patterns import checked_patterns
 from siteproof.model.query import QueryMode
-from siteproof.model.urls import origin_of, parse_absolute
+from siteproof.model.setting_types import (
+    BaseUrl,
+    Contact,
+    Count,
+    CountOrZero,
+    CustomHeaders,
+    FilePath,
+    Hosts,
+    Networks,
+    Pace,
+    Patterns,
+    ProxyUrl,
+    Seconds,
+    SitemapUrls,
+    SourceAddresses,
+    Texts,
+)
 
 MEGABYTE = 1024 * 1024
-
-
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _pace(value: Any) -> Any:
-    if value in ("polite", "fast"):
-        return value
-    try:
-        rate = float(_not_boolean(value))
-    except (TypeError, ValueError):
-        rate = math.nan
-    if not 0 < rate < math.inf:
-        raise ValueError("must be polite, fast, or a number of requests a second above 0")
-    return rate
-
-
-def _networks(texts: tuple[str, ...]) -> tuple[str, ...]:
-    try:
-        return tuple(str(ipaddress.ip_network(text.strip(), strict=False)) for text in texts)
-    except ValueError:
-        raise ValueError("must be a network such as 10.0.0.0/8") from None
-
-
-def _source_addresses(texts: tuple[str, ...]) -> tuple[str, ...]:
-    try:
-        return tuple(
-            str((ipaddress.ip_network if "/" in text else ipaddress.ip_address)(text.strip())) for text in texts
-        )
-    except ValueError:
-        raise ValueError("must be an address such as 203.0.113.7, or a network such as 203.0.113.0/28") from None
-
-
-def _contact(text: str) -> str:
-    url = text if re.fullmatch(r"mailto:[!-'*-~]+", text) else parse_absolute(text)
-    if url is None:
-        raise ValueError("must be a URL such as https://example.com/crawler")
-    return url
-
-
-def _sitemap_urls(texts: tuple[str, ...]) -> tuple[str, ...]:
-    if not all(text.startswith("/") or parse_absolute(text) for text in texts):
-        raise ValueError("must be a URL, or a path that starts with /")
-    return tuple(parse_absolute(text) or text for text in texts)
-
-
-def _hosts(texts: tuple[str, ...]) -> tuple[str, ...]:
-    urls = [parse_absolute(text.strip() if "://" in text else f"https://{text.strip()}") for text in texts]
-    if not all(url and url == f"{origin_of(url)}/" and "*" not in url for url in urls):
-        raise ValueError("must be a host such as docs.example.com, with a port if it needs one")
-    return tuple(origin_of(url).partition("//")[2] for url in urls if url)
-
-
-def _base_url(text: str) -> str:
-    url = parse_absolute(text.strip() if "://" in text else f"https://{text.strip()}")
-    if url is None or "?" in url or text.startswith("/"):
-        raise ValueError("must be the address that the site is published at, such as https://example.com")
-    return url if url.endswith("/") else f"{url}/"
-
-
-def _proxy(value: Any) -> Any:
-    text = value.get_secret_value() if isinstance(value, SecretStr) else value
-    if not isinstance(text, str) or not parse_absolute(text if "://" in text else f"http://{text}"):
-        raise ValueError("is not the http or https URL of a proxy, such as http://proxy.example.com:3128")
-    return text if "://" in text else f"http://{text}"
-
-
-def _path_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-Count = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
-CountOrZero = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
-Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_boolean)]
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=list[str] | str)]
-Patterns = Annotated[Texts, AfterValidator(checked_patterns)]
-Pace = Annotated[Literal["polite", "fast"] | float, BeforeValidator(_pace)]
 
 
 def _setting(default: Any, group: str, metavar: str | None, description: str, flag: str | None = None) -> Any:
@@ -115,15 +42,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     single: bool = _setting(False, "Target", None, "Read only the start URL.")
-    urls: Annotated[str, BeforeValidator(_path_text)] | None = _setting(
+    urls: FilePath | None = _setting(
         None,
         "Target",
         "FILE",
         "Read only the URLs in this text, CSV or XLSX file. A second column says where each should redirect.",
     )
     subdomains: bool = _setting(False, "Target", None, "Audit the start host's subdomains too.")
-    also_host: Annotated[Texts, AfterValidator(_hosts)] = _setting((), "Target", "HOST", "Another host to audit too.")
-    base_url: Annotated[str, AfterValidator(_base_url)] | None = _setting(
+    also_host: Hosts = _setting((), "Target", "HOST", "Another host to audit too.")
+    base_url: BaseUrl | None = _setting(
         None,
         "Target",
         "URL",
@@ -177,7 +104,7 @@ class Settings(BaseModel):
         "ignore (read one URL for each path).",
     )
     drop_param: Texts = _setting((), "Scope", "NAME", "A query parameter to drop, besides the tracking ones.")
-    sitemap: Annotated[Texts, AfterValidator(_sitemap_urls)] = _setting(
+    sitemap: SitemapUrls = _setting(
         (), "Scope", "URL", "A sitemap to read, besides /sitemap.xml and those in robots.txt."
     )
     follow_actions: bool = _setting(False, "Scope", None, "Request pages that look like actions, such as /logout.")
@@ -200,7 +127,7 @@ class Settings(BaseModel):
         "and at least 200.",
     )
 
-    headers: Annotated[dict[str, SecretStr], BeforeValidator(checked_headers)] = _setting(
+    headers: CustomHeaders = _setting(
         {},
         "Access",
         "'NAME: VALUE'",
@@ -224,10 +151,10 @@ class Settings(BaseModel):
     require_verification: bool = _setting(
         False, "Access", None, "Let a custom header earn no standing unless the site is verified too."
     )
-    proxy: Annotated[SecretStr, BeforeValidator(_proxy)] | None = _setting(
+    proxy: ProxyUrl | None = _setting(
         None, "Access", "URL", "An HTTP proxy for every request. By default that of HTTP_PROXY or HTTPS_PROXY."
     )
-    source_address: Annotated[Texts, AfterValidator(_source_addresses)] = _setting(
+    source_address: SourceAddresses = _setting(
         (),
         "Access",
         "ADDRESS",
@@ -246,13 +173,13 @@ class Settings(BaseModel):
     )
     max_time: Seconds | None = _setting(None, "Requests", "SECONDS", "Stop crawling after this long, and report.")
     timeout: Seconds = _setting(25.0, "Requests", "SECONDS", "The time for one request, from first byte to last.")
-    contact: Annotated[str, AfterValidator(_contact)] | None = _setting(
+    contact: Contact | None = _setting(
         None, "Requests", "URL", "Where a site's operator can reach you. It is sent in the User-Agent."
     )
     allow_private: bool = _setting(
         False, "Requests", None, "Let the audited host and port be on a private address, such as localhost."
     )
-    allow_network: Annotated[Texts, AfterValidator(_networks)] = _setting(
+    allow_network: Networks = _setting(
         (), "Requests", "CIDR", "A private network that any request may reach, such as links on an intranet."
     )
 
