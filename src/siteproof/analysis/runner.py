@@ -66,7 +66,8 @@ class RuleRunner:
             else:
                 by_subject.setdefault(tally.rule.applies, []).append(tally)
                 if tally.rule.all_sitemaps and not self._site.record.sitemaps.is_whole:
-                    tally.unchecked["the sitemaps were not all read"] += 1
+                    skipped = self._site.record.sitemaps.skipped
+                    tally.unchecked["no sitemap was looked for" if skipped else "the sitemaps were not all read"] += 1
 
         for page in pages:
             for applies, tallies in by_subject.items():

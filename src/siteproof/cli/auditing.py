@@ -59,10 +59,9 @@ def _run(options: "Options", target: str | None, *, store: bool, as_json: bool, 
     from siteproof.cli.progress import live_progress
     from siteproof.cli.summary import show_summary
     from siteproof.report.json import write_audit
-    from siteproof.service.access import fitting_advice
     from siteproof.service.run import run_audit
 
-    with live_progress(sys.stderr) as on_progress, fitting_advice(options, target):
+    with live_progress(sys.stderr) as on_progress:
         result = run_audit(options, target, store=store, on_progress=on_progress)
     # A reader that stops early must not change the exit code.
     with result, suppress(BrokenPipeError):

@@ -68,7 +68,7 @@ class Window:
 
     async def next(self) -> tuple[Job, Response]:
         job, task = self._started[0]
-        # Sockets must be served even while answers are in already. A few pages in a row keep the processor's caches warm.
+        # Sockets must be served even while answers are in already, but a few pages in a row keep caches warm.
         if time.monotonic() - self._yielded_at > _LONGEST_TURN:
             await asyncio.sleep(0)
             self._yielded_at = time.monotonic()

@@ -1,7 +1,5 @@
 """The diagnosis of an audit's start, alone and step by step."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import get_args
 
 from siteproof.crawl.diagnosis import fit_advice
@@ -16,21 +14,9 @@ from siteproof.model.results import Access, AccessStep, StepName
 from siteproof.model.secrets import mask_secrets
 from siteproof.model.urls import host_of, origin_of, port_of
 from siteproof.service.config import Options
-from siteproof.service.pipeline import TargetText
-from siteproof.service.targets import plan_audit
 from siteproof.service.trial import Trial, plan_for_url, run_trial
 
 _STEPS: tuple[StepName, ...] = get_args(StepName)
-
-
-@contextmanager
-def fitting_advice(options: Options, target: TargetText) -> Iterator[None]:
-    """Around an audit: if the site turns it away, the next action takes account of the headers that were sent."""
-    try:
-        yield
-    except SiteUnreadableError as error:
-        fit_advice(error, plan_audit(options, target).settings)
-        raise
 
 
 def diagnose_access(options: Options, url: str | None) -> Access:

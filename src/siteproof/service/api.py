@@ -4,7 +4,7 @@ from os import PathLike
 from typing import Any
 
 from siteproof.model.results import Access, AuditEntry, Estimate, Verification
-from siteproof.service.access import diagnose_access, fitting_advice
+from siteproof.service.access import diagnose_access
 from siteproof.service.audit import Audit
 from siteproof.service.config import load_options
 from siteproof.service.estimate import estimate_audit
@@ -32,8 +32,7 @@ def audit(
     `on_progress` is called from another thread. Ctrl-C stores what was read, and is then raised as usual.
     """
     options = load_options(config, data_dir=data_dir, site=site, settings=settings)
-    with fitting_advice(options, target):
-        result = run_audit(options, target, store=store, on_progress=on_progress)
+    result = run_audit(options, target, store=store, on_progress=on_progress)
     if result.summary.stop_reason == "interrupted":
         result.close()
         raise KeyboardInterrupt
@@ -52,8 +51,7 @@ async def audit_async(
 ) -> Audit:
     """As `audit`, without blocking the event loop."""
     options = load_options(config, data_dir=data_dir, site=site, settings=settings)
-    with fitting_advice(options, target):
-        return await run_audit_async(options, target, store=store, on_progress=on_progress)
+    return await run_audit_async(options, target, store=store, on_progress=on_progress)
 
 
 def estimate(

@@ -15,6 +15,7 @@ from msgspec import structs
 from siteproof.analysis.analyse import analyse
 from siteproof.crawl.context import Context
 from siteproof.crawl.crawler import Crawler
+from siteproof.crawl.diagnosis import fit_advice
 from siteproof.model.errors import SiteproofError, StoreError
 from siteproof.model.results import Progress, Summary
 from siteproof.model.secrets import mask_secrets
@@ -48,6 +49,7 @@ class Pipeline:
         try:
             return self._run_stored(is_interrupted) if self._store else self._run_unstored(is_interrupted)
         except SiteproofError as error:
+            fit_advice(error, self._plan.settings)
             error.warnings = [mask_secrets(warning) for warning in self._record.warnings]
             raise
 
