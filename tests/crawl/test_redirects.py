@@ -102,7 +102,7 @@ def test_the_www_twin_is_crawled(twins):
     with siteproof.audit(f"http://site.test:{twins.port}", allow_private=True, include="/") as result:
         assert result.summary.start_url == f"http://www.site.test:{twins.port}/"
         assert (result.summary.pages, result.graph.nodes, result.graph.max_depth) == (2, 2, 1)
-        assert "so that origin was audited" in result.warnings[0]
+        assert "so that origin is the one audited" in result.warnings[0]
         assert result.summary.requests.total == len(twins.log)
     assert "/secret" not in twins.paths()
 

@@ -44,7 +44,8 @@ def cut_short_notice(record: CrawlRecord) -> str | None:
         "request_budget": f"{read}: the budget of {counted(record.request_budget, 'request')} was spent. "
         "Raise --request-budget to go further.",
         "time_limit": f"{read}: the time limit was reached. Raise --max-time to go further.",
-        "throttled": f"{read}: the site kept asking us to slow down. Try again later, or with a slower --pace.",
+        "throttled": f"{read}: the site refused us ten times in a row, or asked for a wait of over ten minutes. "
+        "Try again later, or with a slower --pace.",
         "interrupted": f"{read}: the audit was interrupted.",
     }[record.stop_reason]
 

@@ -12,6 +12,7 @@ from siteproof.crawl.choosing import choose_order, open_list
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier
 from siteproof.crawl.gate import Gate
+from siteproof.crawl.list_outcome import ListOutcome
 from siteproof.crawl.opening import enter_site, read_start
 from siteproof.crawl.pages import PageReader
 from siteproof.crawl.surroundings import Surroundings
@@ -34,10 +35,13 @@ class Crawler:
         self._rows = rows
         self._files_read: set[Path | None] = set()
         self._frontier = Frontier(context)
-        gate = Gate(context)
+        gate = Gate(context, rows)
         self._pages = PageReader(context, self._frontier, gate)
         if folder := surroundings.folder:
             self._pages.on_read = lambda url: self._files_read.add(folder.file_of(url))
+        self._list_outcome = ListOutcome(context)
+        if rows:
+            self._pages.on_answer = self._list_outcome.saw
         self._checks = StatusChecker(context, gate)
         self._phase: Literal["starting", "sitemaps", "pages", "checks"] = "starting"
         self._recent_totals: deque[tuple[float, int]] = deque(maxlen=_RATE_TICKS)
@@ -78,15 +82,16 @@ class Crawler:
     async def _crawl(self) -> None:
         if self._rows:
             await open_list(self._context, self._frontier, self._rows)
+            self._warn_if_time_is_short()
         else:
             await self._open_site()
         if self._record.stop_reason:
             return
-        self._warn_if_time_is_short()
 
         while True:
             self._phase = "pages"
             self._record.stop_reason = await self._pages.read_all() or await self._read_unlinked_files()
+            self._list_outcome.raise_if_nothing_was_read()
             if self._record.stop_reason == "throttled":
                 return
             self._phase = "checks"
@@ -101,6 +106,7 @@ class Crawler:
     async def _open_site(self) -> None:
         context = self._context
         await enter_site(context)
+        self._warn_if_time_is_short()
         start = await read_start(context, self._pages)
         if self._record.stop_reason:
             return
@@ -149,6 +155,9 @@ class Crawler:
                 f"{counted(self._checks.over_limit, 'link or asset target')} had no status check. "
                 "Raise --max-checks to check them all."
             )
+        asked = {origin.partition("//")[2] for origin in self._context.hosts.origins_asked}
+        for host in sorted(record.origins.hosts - asked):
+            record.warn("host_unlinked", f"No page that was read links to {host}, so nothing there was audited.")
         for trap in record.traps:
             record.warn("trap", f"A crawl trap ({trap.kind}) was cut off at {trap.pattern}.")
 

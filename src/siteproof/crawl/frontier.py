@@ -35,6 +35,10 @@ class _Lane:
         self._batch: deque[Queued] = deque()
         self._position = 0
 
+    def pop(self) -> None:
+        """Removes what `peek` gave, so that it is not offered again if it goes unanswered."""
+        self._batch.popleft()
+
     def peek(self) -> Queued | None:
         while True:
             while self._batch:
@@ -121,11 +125,16 @@ class Frontier:
             if stage > self._stage and not is_idle:
                 return None
             self._stage = stage
+            if self.order is Order.SAMPLED:
+                self._context.log.clear_round(linked.position)
+            else:
+                self._linked.pop()
             return linked
         # Until the pages under way are in, any of them may yet link to the sitemap's URL.
         self._sitemap_is_open = self._sitemap_is_open or is_idle
         if listed and self._sitemap_is_open:
             self._taken_from_sitemap += 1
+            self._listed.pop()
             return listed
         return None
 

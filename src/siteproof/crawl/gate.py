@@ -1,6 +1,7 @@
-"""A check without the custom headers may be answered by a sign-in gate, which says nothing of its URL."""
+"""A sign-in gate may answer in place of the site, and its answer says nothing of the URL that was asked for."""
 
 import asyncio
+from collections.abc import Sequence
 
 from siteproof.crawl import diagnosis
 from siteproof.crawl.context import Context
@@ -10,11 +11,14 @@ from siteproof.fetch.fetcher import Request, Response
 from siteproof.model.facts import Facts
 from siteproof.model.headers import carry_credentials
 from siteproof.model.outcomes import State, Verdict, verdict_of
+from siteproof.model.target import ListedUrl
 
 
 class Gate:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, rows: Sequence[ListedUrl] = ()) -> None:
         self._context = context
+        self._is_list = bool(rows)
+        self._expected = {context.own(row.expected) for row in rows if row.expected}
         self._has_credentials = carry_credentials(context.settings.headers)
         self._known_page: tuple[str, list[str]] | None = None  # Its URL and its titles.
         self._poses: asyncio.Task[bool] | None = None
@@ -31,6 +35,17 @@ class Gate:
             return True
         target = redirect_target(self._context, url, response)
         return target is not None and diagnosis.sign_in_redirect(url, target) is not None
+
+    def took_the_page(self, url: str, response: Response) -> bool:
+        """Whether a page that the user expects to be let into, by credentials or by listing it, led to a sign-in."""
+        if not (self._is_list or self.may_stand_before(url)):
+            return False
+        target = redirect_target(self._context, url, response)
+        if target is None or target in self._expected or diagnosis.sign_in_redirect(url, target) is None:
+            return False
+        hint = "The session may have expired." if self._has_credentials else "Give credentials with --header."
+        self._context.record.warn("sign_in", f"Some pages redirect to a sign-in, and were not checked. {hint}")
+        return True
 
     async def poses_as_the_site(self) -> bool:
         """Whether a gate turns strangers away with what would pass for a page's own answer, such as a 404."""

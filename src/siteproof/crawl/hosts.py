@@ -44,6 +44,10 @@ class Hosts:
     def any_throttled(self) -> bool:
         return any(self.client.host(f"{origin}/").pacer.gave_up for origin in self._entered)
 
+    @property
+    def origins_asked(self) -> list[str]:
+        return list(self._entered)
+
     def is_twin(self, url: str) -> bool:
         may_move = not self._settings.exact_origin and not self._scope.is_live_site(url)
         return may_move and are_twins(self._scope.origin, url)
@@ -73,10 +77,12 @@ class Hosts:
         if self._scope.is_internal(request.url):
             # A further host's robots.txt was not known yet when its URL was admitted.
             failure = await self.enter(request.url)
+            if failure and failure.code == "private_address":
+                return Response(State.BLOCKED, refusal=BlockReason.PRIVATE_ADDRESS, attempts=0)
+            if failure and failure.code != "robots_unavailable":  # A warning has named the cause.
+                return Response(State.UNVISITED, attempts=0)
             if failure or not self._scope.robots_allow(request.url):
-                is_private = failure is not None and failure.code == "private_address"
-                refusal = BlockReason.PRIVATE_ADDRESS if is_private else BlockReason.ROBOTS
-                return Response(State.BLOCKED, refusal=refusal, attempts=0)
+                return Response(State.BLOCKED, refusal=BlockReason.ROBOTS, attempts=0)
         if with_custom_headers:
             request = self._with_custom_headers(request, began_at)
         return await self.client.fetch(request, purpose, most_attempts)
@@ -125,6 +131,8 @@ class Hosts:
         token = None if proof.is_local or self._settings.standing else self._around.token_for(origin)
         # Until the token has been seen, the user's wishes that rest on it must wait.
         rights = self._rights(origin, proof, modest=token is not None)
+        if origin == self._scope.origin:
+            self._record.standing = rights.standing
         await self._take_turn(root)
         self.client.set_pace(root, rights.plan)
         return proof, token, rights

@@ -19,27 +19,25 @@ _MOST_TWIN_HOPS = 3
 async def enter_site(context: Context) -> None:
     """Settles the audited origin's standing, pace and robots.txt. Raises if the site cannot be read."""
     if carry_credentials(context.settings.headers) and not context.record.is_folder:
-        await _probe_for_twin(context)
+        await probe_for_twin(context)
     if failure := await context.hosts.enter(context.record.start_url):
         raise failure
 
 
-async def _probe_for_twin(context: Context) -> None:
-    """Finds the origin that the headers are for, before any is sent. Any other answer is ignored."""
-    url = context.record.start_url
-    if context.scope.refusal(url, Use.PAGE, vouched_for=True):
-        return
+async def probe_for_twin(context: Context) -> None:
+    """Moves to the twin origin, if there is one, with no custom header sent and no page requested."""
     for _ in range(_MOST_TWIN_HOPS):
+        url = f"{context.scope.origin}/robots.txt"
         await context.hosts.approach(origin_of(url))
         target = redirect_target(context, url, await context.hosts.client.fetch(Request(url), "probes", 1))
         if target is None or origin_of(target) == origin_of(url) or not context.hosts.is_twin(target):
             return
-        _move_to(context, url := target)
+        _move_to(context, target)
 
 
 def _move_to(context: Context, twin_url: str) -> None:
     record, origin = context.record, origin_of(twin_url)
-    record.warn("twin_origin", f"{record.origins.main} redirects to {origin}, so that origin was audited.")
+    record.warn("twin_origin", f"{record.origins.main} redirects to {origin}, so that origin is the one audited.")
     record.start_url = origin + path_and_query(record.start_url)
     record.origins.main = origin
 

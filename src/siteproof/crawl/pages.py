@@ -13,7 +13,7 @@ from siteproof.crawl.window import Job, Window
 from siteproof.extract.page import Extraction, extract_page
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.model.facts import Link
-from siteproof.model.outcomes import State
+from siteproof.model.outcomes import BlockReason, State
 from siteproof.model.results import StopReason
 from siteproof.model.urls import is_web
 
@@ -30,6 +30,7 @@ class PageReader:
         self._spent = 0
         self.under_way = 0
         self.partly_read = 0
+        self.on_answer: Callable[[str, Response], None] | None = None
         self.on_read: Callable[[str], None] | None = None
 
     def begin(self, url_id: int, url: str, depth: int) -> Job:
@@ -78,9 +79,13 @@ class PageReader:
         """Stores an answer and admits what it refers to. Answers must come in the order of their jobs."""
         context = self._context
         self._spent += response.attempts
-        if response.state in (State.UNVISITED, State.BLOCKED):
+        if response.location and self._gate.took_the_page(job.url, response):
+            response.refusal = BlockReason.SIGN_IN
+        if self.on_answer:
+            self.on_answer(job.url, response)
+        if response.refusal or response.state in (State.UNVISITED, State.BLOCKED):
             self.give_back(job)
-            if response.state is State.BLOCKED:
+            if response.state is not State.UNVISITED:
                 context.block(job.url_id, response.block_reason, is_page=True)
             return None
 

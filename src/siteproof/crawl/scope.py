@@ -32,6 +32,11 @@ class Scope:
         self._live_origin = origin_of(settings.base_url) if settings.base_url else None
         self._excludes = [Pattern(text) for text in settings.exclude]
         self._includes = self._own_includes(settings.include)
+        host = self.origin.partition("//")[2].removeprefix("www.")
+        for text in (*settings.include, *settings.exclude):
+            if text.removeprefix("www.").startswith(f"{host}/"):
+                message = f"The pattern {text} starts with the host but has no scheme, so it would match nothing."
+                raise InputError("invalid_setting", message, f"Write it as a path: /{text.partition('/')[2]}.")
 
     @property
     def origin(self) -> str:

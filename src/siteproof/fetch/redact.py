@@ -18,7 +18,7 @@ _ENVIRONMENT = "(?:pre|non|prod|production|staging|stage|preview|dev|development
 # Values that a site also uses for reasons of its own. Masking one would change its links, its text or its headers.
 _ORDINARY = re.compile(
     rf"""
-      [A-Za-z][a-z]{{,11}} | [A-Z]{{,12}}                                   # A word.
+      [A-Za-z][a-z]{{,8}} | [A-Z]{{,9}}                                     # A short word.
     | (?i: {_ENVIRONMENT} (?: [-_ ]? (?: {_ENVIRONMENT} | \d{{1,3}} ) ){{,3}} )
     | (?: [a-z0-9-]+ \. )+ [a-z]{{2,12}} (?: :\d+ )? | localhost:\d+        # A host name.
     | (?: \d{{1,3}} \. ){{2,3}} \d{{1,3}} (?: :\d+ )? | \d{{4}}-\d\d-\d\d   # An address, a version or a date.

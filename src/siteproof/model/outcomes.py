@@ -26,6 +26,7 @@ class BlockReason(StrEnum):
     ACTION = "action"
     TRAP = "trap"
     PRIVATE_ADDRESS = "private_address"
+    SIGN_IN = "sign_in"  # Requested, but only a sign-in answered.
     OUTSIDE_FOLDER = "outside_folder"  # A symlink leads out of the audited folder.
 
 

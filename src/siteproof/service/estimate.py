@@ -10,15 +10,14 @@ from siteproof.crawl.choosing import choose_order, open_list
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier, Order
 from siteproof.crawl.marks import FILE, LISTED, WANTED
+from siteproof.crawl.opening import probe_for_twin
 from siteproof.crawl.scope import Use
-from siteproof.crawl.visits import redirect_target
-from siteproof.fetch.fetcher import Request
 from siteproof.fetch.pace import PacePlan, Pacer
 from siteproof.model.levels import NO_PAGE_LIMIT
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.results import Estimate
 from siteproof.model.secrets import mask_secrets
-from siteproof.model.urls import origin_of, path_and_query
+from siteproof.model.urls import origin_of
 from siteproof.service.config import Options
 from siteproof.service.pipeline import TargetText
 from siteproof.service.targets import plan_audit
@@ -99,7 +98,7 @@ async def _open_list(trial: Trial) -> _Pages:
 async def _open_site(trial: Trial) -> _Pages:
     context, settings = trial.context, trial.plan.settings
     if not trial.folder and not settings.exact_origin:
-        await _follow_robots_to_twin(context)
+        await probe_for_twin(context)
     url = context.record.start_url
     if failure := await context.hosts.enter(url):
         raise failure
@@ -119,19 +118,6 @@ async def _open_site(trial: Trial) -> _Pages:
     if trial.folder:
         return _Pages("folder", sum(1 for _ in trial.folder.html_urls()), None)
     return _Pages("links", listed, None)
-
-
-async def _follow_robots_to_twin(context: Context) -> None:
-    """An audit learns of the twin from the start page, which is not to be requested here."""
-    record, hosts = context.record, context.hosts
-    for _ in range(2):  # To https, and to or from www.
-        url = f"{record.origins.main}/robots.txt"
-        await hosts.approach(record.origins.main)
-        target = redirect_target(context, url, await hosts.client.fetch(Request(url), "probes", 1))
-        if target is None or (twin := origin_of(target)) == record.origins.main or not hosts.is_twin(target):
-            return
-        record.warn("twin_origin", f"{record.origins.main} redirects to {twin}, so the estimate is for that origin.")
-        record.start_url, record.origins.main = twin + path_and_query(record.start_url), twin
 
 
 def _pacers(context: Context) -> list[Pacer]:

@@ -61,9 +61,12 @@ def plan_audit(options: Options, typed: str | os.PathLike[str] | None) -> Plan:
         site = options.site
     else:
         site = str(target.folder) if target.folder else default_site_name(target.start_url)
-    return Plan(
-        target, settings, _origins(target, settings), site, level_changes(options.settings), warnings + gave_way
-    )
+    origins = _origins(target, settings)
+    if settings.headers and origins.others - {origins.main}:
+        warnings.append(f"Custom headers went to {origins.main} alone. Give another origin as the target to choose it.")
+    if settings.sitemap and (settings.single or target.rows):
+        warnings.append("The pages were named, so --sitemap was not read.")
+    return Plan(target, settings, origins, site, level_changes(options.settings), warnings + gave_way)
 
 
 def _target(text: str | None, settings: Settings, warnings: list[str], *, is_path: bool) -> Target:
