@@ -20,6 +20,7 @@ from siteproof.crawl.unlinked import unlinked_urls
 from siteproof.model.results import Progress, StopReason
 from siteproof.model.target import ListedUrl
 from siteproof.model.text import counted
+from siteproof.model.urls import server_of
 
 _TICK_SECONDS = 0.2
 _COMMIT_SECONDS = 1.0
@@ -155,7 +156,7 @@ class Crawler:
                 f"{counted(self._checks.over_limit, 'link or asset target')} had no status check. "
                 "Raise --max-checks to check them all."
             )
-        asked = {origin.partition("//")[2] for origin in self._context.hosts.origins_asked}
+        asked = {server_of(origin) for origin in self._context.hosts.origins_asked}
         for host in sorted(record.origins.hosts - asked):
             record.warn("host_unlinked", f"No page that was read links to {host}, so nothing there was audited.")
         for trap in record.traps:

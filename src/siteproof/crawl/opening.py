@@ -47,7 +47,7 @@ async def read_start(context: Context, pages: PageReader) -> tuple[Job, Response
     url_id = context.record.start_id = context.urls.id_of(context.record.start_url)
     url = context.urls.url_of(url_id)
     if refusal := context.scope.refusal(url, Use.PAGE, vouched_for=True):
-        _refuse_start(context, url, refusal)
+        refuse_start(context, url, refusal)
         context.block(url_id, refusal, is_page=True)
         return None
 
@@ -69,7 +69,7 @@ async def read_start(context: Context, pages: PageReader) -> tuple[Job, Response
         hop = pages.settle(job, response)
         assert hop is not None
         if hop.refusal:
-            _refuse_start(context, context.urls.url_of(hop.url_id), hop.refusal)
+            refuse_start(context, context.urls.url_of(hop.url_id), hop.refusal)
             context.record.pages = 0
             return None
         if hop.job is None:
@@ -93,7 +93,7 @@ async def _vet_start_hop(context: Context, url: str, target: str) -> None:
         raise failure
 
 
-def _refuse_start(context: Context, url: str, refusal: BlockReason) -> None:
+def refuse_start(context: Context, url: str, refusal: BlockReason) -> None:
     """Only a pattern, which is the user's own choice, can keep us from the start without failing the audit."""
     if refusal is BlockReason.ROBOTS and (line := context.scope.robots[origin_of(url)].blocking_line(url)):
         raise diagnosis.blocked_by_robots(url, line)

@@ -7,7 +7,7 @@ from siteproof.fetch.dns import can_have_records, txt_records
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.model.results import OwnershipMethod, TokenCheck
 from siteproof.model.text import decode_file
-from siteproof.model.urls import host_of, is_web, origin_of, resolve
+from siteproof.model.urls import host_of, origin_of
 
 Probe = Callable[[Request], Awaitable[Response]]
 
@@ -87,8 +87,7 @@ async def _on_origin(origin: str, path: str, probe: Probe, max_bytes: int) -> Re
             if response.is_success:
                 return response
             return response.detail or (f"it answered {response.status}" if response.status else "it gave no answer")
-        target = resolve(url, response.location)
-        if target is None or not is_web(target):
+        if (target := response.redirect_from(url)) is None:
             return "it redirects to no web address"
         if not target.startswith(f"{origin}/"):  # Whoever owns the target could claim the site.
             return f"it redirects to {origin_of(target)}, and another origin proves nothing"

@@ -7,7 +7,7 @@ from siteproof.crawl.scope import Scope
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, decode_robots
 from siteproof.model.outcomes import State
-from siteproof.model.urls import is_web, path_and_query, resolve
+from siteproof.model.urls import path_and_query
 
 
 class RobotsFiles:
@@ -24,8 +24,7 @@ class RobotsFiles:
             if url in self._text_by_url:  # Another origin's file redirected to this one.
                 return self._text_by_url[url]
             response = await self._fetch(Request(url, read="any", max_bytes=MAX_ROBOTS_BYTES), first)
-            target = resolve(url, response.location) if response.location else None
-            if target is None or not is_web(target):
+            if (target := response.redirect_from(url)) is None:
                 text = self._text_by_url[url] = _rules_in(origin, url, response)
                 return text
             if self._scope.is_live_site(target):

@@ -9,7 +9,7 @@ from siteproof.model.origins import Origins
 from siteproof.model.outcomes import BlockReason
 from siteproof.model.patterns import Pattern
 from siteproof.model.settings import Settings
-from siteproof.model.urls import are_twins, origin_of, parse_absolute
+from siteproof.model.urls import are_twins_either_way, origin_of, parse_absolute, server_of
 
 
 class Use(Enum):
@@ -32,7 +32,7 @@ class Scope:
         self._live_origin = origin_of(settings.base_url) if settings.base_url else None
         self._excludes = [Pattern(text) for text in settings.exclude]
         self._includes = self._own_includes(settings.include)
-        host = self.origin.partition("//")[2].removeprefix("www.")
+        host = server_of(self.origin).removeprefix("www.")
         for text in (*settings.include, *settings.exclude):
             if text.removeprefix("www.").startswith(f"{host}/"):
                 message = f"The pattern {text} starts with the host but has no scheme, so it would match nothing."
@@ -100,7 +100,3 @@ class Scope:
                 "Write the patterns as paths, such as /docs/.",
             )
         return includes
-
-
-def are_twins_either_way(first: str, second: str) -> bool:
-    return are_twins(first, second) or are_twins(second, first)

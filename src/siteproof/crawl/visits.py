@@ -12,7 +12,7 @@ from siteproof.fetch.fetcher import Response
 from siteproof.model.facts import Facts
 from siteproof.model.outcomes import REDIRECT_STATUSES, BlockReason, State, Visit
 from siteproof.model.page import Page
-from siteproof.model.urls import is_web, resolve
+from siteproof.model.urls import resolve
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,7 @@ class Hop:
 
 
 def redirect_target(context: Context, url: str, response: Response) -> str | None:
-    target = resolve(url, response.location) if response.location else None
-    if target is None or not is_web(target):
+    if (target := response.redirect_from(url)) is None:
         return None
     # A staging page that sends us to its own live address is leaving, not looping.
     return target if context.own(target) == url else context.own(target)

@@ -9,7 +9,7 @@ from siteproof.fetch.pace import PacePlan, Pacer
 from siteproof.model.outcomes import State
 from siteproof.model.results import RequestCounts
 from siteproof.model.settings import Settings
-from siteproof.model.urls import origin_of
+from siteproof.model.urls import server_of
 
 Purpose = Literal["pages", "robots", "sitemaps", "checks", "probes"]
 
@@ -36,7 +36,7 @@ class Client:
         host.pacer = pacer
 
     def host(self, url: str) -> Host:
-        key = _host_key(url)
+        key = server_of(url)
         if key not in self._hosts:
             self._hosts[key] = Host(Pacer(PacePlan.of("polite"), _LONGEST_EXTERNAL_PAUSE), self._clock)
         return self._hosts[key]
@@ -68,8 +68,3 @@ class Client:
         if response.is_server_error or (response.state in (State.ERROR, State.TIMEOUT) and response.failure != "tls"):
             return self._settings.attempts
         return 1
-
-
-def _host_key(url: str) -> str:
-    """A host is one server over http and https alike. Another port is another server."""
-    return origin_of(url).partition("//")[2]

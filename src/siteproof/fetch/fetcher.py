@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from siteproof.model.facts import Headers
 from siteproof.model.outcomes import REDIRECT_STATUSES, BlockReason, State
+from siteproof.model.urls import is_web, resolve
 
 Failure = Literal["dns", "tls", "connection", "dropped", "timeout", "private_address"]
 
@@ -82,6 +83,11 @@ class Response:
     def location(self) -> str | None:
         """Where a redirect leads, as written."""
         return self.header("location") if self.state is State.FETCHED and self.status in REDIRECT_STATUSES else None
+
+    def redirect_from(self, url: str) -> str | None:
+        """The web URL that this answer to `url` redirects to, if it redirects to one."""
+        target = resolve(url, self.location) if self.location else None
+        return target if target and is_web(target) else None
 
 
 class SendObserver(Protocol):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from siteproof.model.urls import is_web, origin_of
+from siteproof.model.urls import is_web, origin_of, server_of
 
 
 class Origins(Struct, kw_only=True):
@@ -18,7 +18,7 @@ class Origins(Struct, kw_only=True):
         if not (self.others or self.hosts or self.subdomains) or not is_web(url):
             return False
         origin = origin_of(url)
-        host = origin.partition("//")[2]
+        host = server_of(url)
         return origin in self.others or host in self.hosts or (self.subdomains and self._is_subdomain(host))
 
     @property
@@ -26,6 +26,6 @@ class Origins(Struct, kw_only=True):
         return bool(self.others - {self.main} or self.hosts or self.subdomains)
 
     def _is_subdomain(self, host: str) -> bool:
-        main_host = self.main.partition("//")[2]
+        main_host = server_of(self.main)
         domain = main_host.removeprefix("www.")
         return host != main_host and (host == domain or host.endswith(f".{domain}"))

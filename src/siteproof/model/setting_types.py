@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from siteproof.model.headers import checked_headers
 from siteproof.model.patterns import checked_patterns
-from siteproof.model.urls import origin_of, parse_absolute
+from siteproof.model.urls import origin_of, parse_absolute, server_of
 
 
 def _not_boolean(value: Any) -> Any:
@@ -68,7 +68,7 @@ def _hosts(texts: tuple[str, ...]) -> tuple[str, ...]:
     urls = [parse_absolute(text.strip() if "://" in text else f"https://{text.strip()}") for text in texts]
     if not all(url and url == f"{origin_of(url)}/" and "*" not in url for url in urls):
         raise ValueError("must be a host such as docs.example.com, with a port if it needs one")
-    return tuple(origin_of(url).partition("//")[2] for url in urls if url)
+    return tuple(server_of(url) for url in urls if url)
 
 
 def _base_url(text: str) -> str:

@@ -105,6 +105,11 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def server_of(url: str) -> str:
+    """The host of a web URL or an origin, with its port if it has one. It is the same over http and https."""
+    return url.split("/", 3)[2]
+
+
 def path_and_query(url: str) -> str:
     return url[url.index("/", 8) :]
 
@@ -135,6 +140,10 @@ def are_twins(start: str, other: str) -> bool:
         and first.port == second.port
         and second.protocol in (first.protocol, "https:")
     )
+
+
+def are_twins_either_way(first: str, second: str) -> bool:
+    return are_twins(first, second) or are_twins(second, first)
 
 
 def same_page(first: str, second: str) -> bool:

@@ -4,17 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from siteproof.crawl import diagnosis
 from siteproof.crawl.bounds import most_check_requests, most_requests, paced_seconds
 from siteproof.crawl.choosing import choose_order, open_list
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier import Frontier, Order
 from siteproof.crawl.marks import FILE, LISTED, WANTED
-from siteproof.crawl.opening import probe_for_twin
+from siteproof.crawl.opening import probe_for_twin, refuse_start
 from siteproof.crawl.scope import Use
 from siteproof.fetch.pace import PacePlan, Pacer
 from siteproof.model.levels import NO_PAGE_LIMIT
-from siteproof.model.outcomes import BlockReason
 from siteproof.model.results import Estimate
 from siteproof.model.secrets import mask_secrets
 from siteproof.model.urls import origin_of
@@ -102,10 +100,8 @@ async def _open_site(trial: Trial) -> _Pages:
     url = context.record.start_url
     if failure := await context.hosts.enter(url):
         raise failure
-    is_refused = context.scope.refusal(url, Use.PAGE, vouched_for=True) is BlockReason.ROBOTS
-    if is_refused and (line := context.scope.robots[origin_of(url)].blocking_line(url)):
-        raise diagnosis.blocked_by_robots(url, line)
-
+    if refusal := context.scope.refusal(url, Use.PAGE, vouched_for=True):
+        refuse_start(context, url, refusal)
     start_id = context.urls.id_of(url)
     order = await choose_order(context)
     if order is Order.GIVEN_ONLY or settings.max_depth == 0:

@@ -14,7 +14,7 @@ from siteproof.model.levels import level_changes, settle
 from siteproof.model.origins import Origins
 from siteproof.model.settings import Settings
 from siteproof.model.target import FOLDER_URL, Target, names_folder
-from siteproof.model.urls import are_twins, origin_of, parse_target, path_of
+from siteproof.model.urls import are_twins_either_way, origin_of, parse_target, path_of
 from siteproof.service.config import Options
 
 
@@ -99,7 +99,7 @@ def _is_same_site(configured: str, target: Target) -> bool:
     if names_folder(configured, _is_folder(configured)):
         return target.folder == Path(configured).expanduser().resolve()
     url = parse_target(configured)
-    return not target.folder and (are_twins(url, target.start_url) or are_twins(target.start_url, url))
+    return not target.folder and are_twins_either_way(url, target.start_url)
 
 
 def _is_as_secure(configured: str | None, target: Target) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from siteproof.model.findings import stable_id
-from siteproof.model.urls import origin_of
+from siteproof.model.urls import server_of
 from siteproof.store.database import folder_errors
 
 _POLL_SECONDS = 0.1
@@ -33,7 +33,7 @@ class Turns:
 
     async def take(self, url: str) -> bool:
         """Returns whether another audit had the host just before."""
-        return await self._take(origin_of(url).partition("//")[2].removeprefix("www."))
+        return await self._take(server_of(url).removeprefix("www."))
 
     def release(self) -> None:
         while self._locks:
