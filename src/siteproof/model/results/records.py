@@ -8,6 +8,7 @@ from siteproof.model.errors import SiteproofError
 from siteproof.model.facts.outcomes import BlockReason, State
 from siteproof.model.results.columns import SENTENCE_WIDTH, URL_WIDTH, PageColumn, declared_columns
 from siteproof.model.results.findings import Category, Outcome, Severity
+from siteproof.model.results.structure import PageType, Where
 
 Standing = Literal["owner", "authorised", "guest", "competitor"]
 ListedVerdict = Literal[
@@ -73,7 +74,11 @@ class Summary(Struct, kw_only=True, frozen=True):
 
 
 class Cause(Struct, kw_only=True, frozen=True):
-    """Findings that one change would fix: `count` of them, on `pages` pages."""
+    """Findings that one change would fix: `count` of them, on `pages` pages.
+
+    `rule_id` is the rule of its root, and `rule_ids` adds those of its effects. `templates` has the ids of its pages'
+    templates. `markup` is an example of the fault, and `fixed_markup` is what that should be, where it is known.
+    """
 
     id: str
     rule_id: str
@@ -84,13 +89,21 @@ class Cause(Struct, kw_only=True, frozen=True):
     pages: int
     examples: list[str]
     accepted: bool
+    rule_ids: list[str] = []
+    templates: list[str] = []
+    where: Where | None = None
+    why: str = ""
+    markup: str | None = None
+    fixed_markup: str | None = None
 
 
 class Evidence(Struct, frozen=True):
-    """The markup, header or status that shows a fault."""
+    """The markup, header or status that shows a fault. `selector` is a CSS selector, and `column` counts from 1."""
 
     line: int | None
     snippet: str
+    selector: str | None = None
+    column: int | None = None
 
 
 class Issue(Struct, kw_only=True, frozen=True):
@@ -181,7 +194,8 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     """One URL of the site. `depth` is in clicks from the start, and `equity` is 1 for an average page.
 
     `reached_from` is the page before it on a shortest path, and `lastmod` is what its sitemap gives.
-    `indexable` is null if neither its HTML nor its status says.
+    `indexable` is null if neither its HTML nor its status says. `template` is a template's id, and
+    `meant_for_search` is null if the site does not show what it means.
     """
 
     # Each field declares a column of the `pages` view and of every output. `PageColumn` says how to add one.
@@ -214,6 +228,9 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     content_type: Annotated[str | None, PageColumn("visits", masked=False, width=24)]
     size: Annotated[int | None, PageColumn("visits", width=10)]
     extracted: Annotated[dict[str, list[str]], PageColumn("visits", width=30)]
+    template: Annotated[str | None, PageColumn("page_roles", masked=False, width=18)]
+    page_type: Annotated[PageType | None, PageColumn("page_roles", width=10)]
+    meant_for_search: Annotated[bool | None, PageColumn("page_roles", width=16)]
 
 
 PAGE_COLUMNS = declared_columns(PageInfo)
@@ -255,13 +272,18 @@ class PageView(Struct, kw_only=True, frozen=True):
 
 
 class PageDetail(Struct, kw_only=True, frozen=True):
-    """How one page is reached. `linked_from` holds at most 1,000 URLs. A rendered page has both views."""
+    """How one page is reached. `linked_from` holds at most 1,000 URLs. A rendered page has both views.
+
+    `type_evidence` says why it has its `page_type`, and `intent_evidence` why it is or is not meant for search.
+    """
 
     url: str
     linked_from: list[str]
     click_path: list[str]
     raw: PageView | None
     rendered: PageView | None
+    type_evidence: list[str] = []
+    intent_evidence: list[str] = []
 
 
 class ListedResult(Struct, kw_only=True, frozen=True):

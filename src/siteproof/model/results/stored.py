@@ -15,6 +15,7 @@ from siteproof.model.results.records import (
     StopReason,
     Summary,
 )
+from siteproof.model.results.structure import ParameterInfo
 from siteproof.model.url.origins import Origins
 
 
@@ -119,3 +120,4 @@ class Verdicts(Struct, kw_only=True):
     known_errors: list[int] = []  # Ids of pages that had the status 500 before too, and that no earlier audit has read.
     locked_out: list[int] = []  # Ids of pages that an earlier audit read, and that now refuse us or ask for a sign-in.
     older_files: list[str] = []  # The file names of the audits that it was compared with, other than the last one.
+    parameters: list[ParameterInfo] = []

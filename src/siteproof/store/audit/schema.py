@@ -94,6 +94,13 @@ CREATE VIEW problems AS
 
 _VERSION_2 = """
 ALTER TABLE graph ADD COLUMN refresh_end INTEGER;
+CREATE TABLE templates (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, page_type TEXT NOT NULL, pages INTEGER NOT NULL,
+    examples TEXT NOT NULL, url_patterns TEXT NOT NULL, score INTEGER
+);
+CREATE TABLE page_roles (
+    url_id INTEGER PRIMARY KEY, template TEXT, page_type TEXT, meant_for_search INTEGER, reasons TEXT NOT NULL
+);
 CREATE TABLE marked_findings (mark TEXT NOT NULL, rule_id TEXT NOT NULL, identities BLOB NOT NULL)
 """
 

@@ -30,6 +30,7 @@ from siteproof.store.audit.packing import unpack_ids
 from siteproof.store.masking import Masker
 from siteproof.store.queries.index import CAUSE_RANK
 from siteproof.store.queries.page_rows import SELECT_PAGES, page_decoder
+from siteproof.store.queries.structure import read_reasons
 
 UrlFilter = Callable[[str], bool]
 
@@ -102,12 +103,15 @@ class StoredResults:
             ) SELECT id FROM path ORDER BY depth"""
         raw, rendered = self._views(page_id)
         sources = islice(self._linking_to(page_id), _MAX_LINKED_FROM)
+        type_evidence, intent_evidence = read_reasons(self._file, page_id, self._masker.mask)
         return PageDetail(
             url=self._masked_url(page_id),
             linked_from=[self._masked_url(source) for source in sources],
             click_path=[self._masked_url(url_id) for (url_id,) in self._file.rows(path, page_id)],
             raw=raw,
             rendered=rendered,
+            type_evidence=type_evidence,
+            intent_evidence=intent_evidence,
         )
 
     def url_list(self) -> Iterator[ListedResult]:
@@ -153,6 +157,7 @@ class StoredResults:
             pages=pages,
             examples=examples,
             accepted=accepted is not None,
+            rule_ids=[rule_id],
         )
 
     def _issues_of(self, row: Sequence[Any], wanted: UrlFilter | None, among: Any = slice(None)) -> Iterator[Issue]:
