@@ -1,5 +1,6 @@
 """Turns a crawl's stored facts into its verdicts. It uses no network and no clock."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -18,8 +19,10 @@ from siteproof.analysis.insights.collector import InsightCollector
 from siteproof.analysis.limitations import ShellCounter, describe_early_stop, limitations_of
 from siteproof.analysis.score.formula import SCORE_VERSION
 from siteproof.analysis.score.inputs import Scoring
+from siteproof.analysis.structure.build import build_site_model
 from siteproof.analysis.unmatched_patterns import unmatched_pattern_warnings
 from siteproof.model.config.settings import Settings
+from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Outcome
 from siteproof.model.results.records import RuleResult, Summary
 from siteproof.model.results.stored import CrawlRecord, Verdicts
@@ -53,13 +56,14 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     save_graph(file, graph.depth, graph.reached_from, graph.inlinks, graph.equity, graph.refresh_end)
     graph_summary = graph.summary(urls.url_of, with_orphans=not settings.urls)
 
-    site = StoredSite(record, settings, urls, facts, final_urls, graph, file.path.parent)
+    model = build_site_model(urls)
+    site = StoredSite(record, settings, urls, facts, final_urls, graph, model, file.path.parent)
     save_listed_results(file, listed_results(facts.listed_urls(), site))
     has_pages = bool(graph_summary.nodes or (settings.urls and final_urls.status.any()))
     shell_counter, writer, insights = ShellCounter(), FindingWriter(file), InsightCollector(site, facts)
     causes = CauseGrouper(writer, urls, origin, graph.equity)
     scoring = Scoring(final_urls, record.start_id, graph.start, cache(partial(writer.failing, size=urls.size)))
-    pages = facts.subjects()
+    pages: Iterator[Page] = map(model.describe, facts.subjects())
     for watching in (shell_counter.counting, causes.watching, scoring.watching, insights.watching):
         pages = watching(pages)
     tallies = RuleRunner(ruleset if has_pages else replace(ruleset, rules=()), site, urls.size, causes.report).run(

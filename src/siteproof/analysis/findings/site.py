@@ -13,6 +13,7 @@ from siteproof.analysis.findings.runner import BATCH_PAGES
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.graph.link_traits import link_traits
+from siteproof.analysis.structure.model import SiteModel
 from siteproof.fetch.politeness.robots import RobotsTxt
 from siteproof.model.config.settings import Settings
 from siteproof.model.facts.likeness import ASPECTS, Aspect, likeness
@@ -43,6 +44,7 @@ class StoredSite:
         facts: StoredFacts,
         final_urls: FinalUrls,
         graph: Graph,
+        model: SiteModel,
         scratch: Path,
     ) -> None:
         self.record = record
@@ -66,7 +68,7 @@ class StoredSite:
         self._duplicates = {aspect: DuplicateIndex(facts.hashes(aspect), urls.size) for aspect in ASPECTS}
         self._near_copies = lru_cache(maxsize=2)(lambda alike: NearCopies(facts.sketches(), urls.size, alike, scratch))
         # Pages are large, and only hreflang sets ask for the same ones again.
-        self._page_by_id = lru_cache(maxsize=256)(facts.page)
+        self._page_by_id = lru_cache(maxsize=256)(lambda url_id: model.describe(facts.page(url_id)))
         self._find = lru_cache(maxsize=10_000)(urls.find)
         self._route_by_id = lru_cache(maxsize=10_000)(self._follow)
         self._sharers = lru_cache(maxsize=256)(self._read_sharers)

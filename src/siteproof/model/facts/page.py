@@ -10,6 +10,7 @@ from siteproof.model.facts.jsonld import JsonLd, read_json_ld
 from siteproof.model.facts.outcomes import BlockReason, State, Visit
 from siteproof.model.facts.response import Alternate, Facts, Html, RobotsTag
 from siteproof.model.markup.located import Located
+from siteproof.model.results.structure import PageType
 from siteproof.model.url.parsing import same_page
 
 T = TypeVar("T")
@@ -31,6 +32,9 @@ class Page:
     lastmod: str | None = None  # The <lastmod> of its sitemap entry, as written.
     sitemap_alternates: list[Alternate] = field(default_factory=list)
     audited_at: str | None = None  # When the audit started, which decides whether the page has expired.
+    template: str | None = None  # The id of its template. Analysis sets this and the next two.
+    page_type: PageType = PageType.OTHER
+    meant_for_search: bool | None = None
     _cache: dict[Callable[["Page"], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, compute: Callable[["Page"], T]) -> T:

@@ -1,0 +1,55 @@
+"""The model of a site that rules, causes and the score share. It is built after the graph and before the rules."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from siteproof.model.facts.page import Page
+from siteproof.model.results.findings import Source
+from siteproof.model.results.locations import NOWHERE, Location
+from siteproof.model.results.structure import PageType
+
+NO_TEMPLATE = -1
+PAGE_TYPES = (PageType.OTHER, *(one for one in PageType if one is not PageType.OTHER))
+"""The types by their number in `SiteModel.page_type`."""
+
+_INTENTS = (False, True, None)  # By their number in `SiteModel.meant_for_search`, where -1 is the last.
+
+
+@dataclass
+class Template:
+    """A set of pages that one piece of the site's code made."""
+
+    id: str
+    name: str = ""
+    page_type: PageType = PageType.OTHER
+    is_type_configured: bool = False  # The config gave its type, which then holds for all its pages.
+    pages: int = 0
+    examples: list[str] = field(default_factory=list)
+    url_patterns: list[str] = field(default_factory=list)
+
+
+class SiteModel:
+    """What is known of each page beyond its own facts. The arrays are indexed by URL id."""
+
+    def __init__(self, size: int) -> None:
+        self.templates: list[Template] = []
+        self.template = np.full(size, NO_TEMPLATE, dtype=np.int32)  # An index into `templates`.
+        self.page_type = np.zeros(size, dtype=np.uint8)  # An index into `PAGE_TYPES`.
+        self.meant_for_search = np.full(size, -1, dtype=np.int8)  # 1 for yes, 0 for no, and -1 for unknown.
+
+    def template_of(self, url_id: int) -> Template | None:
+        index = self.template.item(url_id)
+        return None if index == NO_TEMPLATE else self.templates[index]
+
+    def describe(self, page: Page) -> Page:
+        """Give a page its template, type and intent, and return it."""
+        template = self.template_of(page.id)
+        page.template = template.id if template else None
+        page.page_type = PAGE_TYPES[self.page_type.item(page.id)]
+        page.meant_for_search = _INTENTS[self.meant_for_search.item(page.id)]
+        return page
+
+    def locate(self, page_id: int, at: Source) -> Location:
+        """Return where a finding's evidence is in its page, and which components hold it."""
+        return NOWHERE
