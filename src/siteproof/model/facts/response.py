@@ -15,6 +15,7 @@ from siteproof.model.markup.loading import Asset, Loading
 from siteproof.model.markup.located import Located
 from siteproof.model.markup.prose import Prose
 from siteproof.model.markup.rendering import Lab, Rendering
+from siteproof.model.markup.structure import Structure
 from siteproof.model.markup.structured import Structured
 from siteproof.model.markup.stylesheet import Stylesheet
 from siteproof.model.markup.traces import Traces
@@ -46,6 +47,7 @@ class Alternate(Struct, array_like=True, frozen=True, gc=False):
     line: int | None
     snippet: str
     is_relative: bool = False
+    column: int | None = None
 
 
 class RobotsTag(Struct, array_like=True, frozen=True, gc=False):
@@ -55,6 +57,7 @@ class RobotsTag(Struct, array_like=True, frozen=True, gc=False):
     directives: tuple[str, ...]
     line: int | None
     snippet: str
+    column: int | None = None
 
     @property
     def is_noindex(self) -> bool:
@@ -93,6 +96,7 @@ class Html(Struct, kw_only=True, omit_defaults=True):
     prose: Prose = field(default_factory=Prose)
     traces: Traces = field(default_factory=Traces)
     custom: Custom = field(default_factory=Custom)
+    structure: Structure = Structure()
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True):

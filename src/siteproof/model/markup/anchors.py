@@ -12,6 +12,7 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
     text: str
     line: int | None
     place: Place = ""
+    column: int | None = None
 
     @property
     def snippet(self) -> str:
@@ -19,13 +20,14 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Fragments(Struct, array_like=True, frozen=True):
-    """A page's links to fragments of one other page. The three lists have an item for each link."""
+    """A page's links to fragments of one other page. The lists have an item for each link."""
 
     url: str
     address: str  # The part of the href before the #, as written.
     names: list[str]
     lines: list[int | None]
     places: list[Place]
+    columns: list[int | None] = []  # It is empty in older audits.
 
 
 class Anchors(Struct, kw_only=True, omit_defaults=True):

@@ -26,6 +26,7 @@ class Asset(Struct, array_like=True, frozen=True, gc=False):
     snippet: str
     place: Place = ""
     is_optional: bool = False  # It is lazy, or one of several sizes or formats of which a browser loads one.
+    column: int | None = None
 
 
 class Loading(Struct, kw_only=True, omit_defaults=True):

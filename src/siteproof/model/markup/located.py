@@ -15,3 +15,4 @@ class Located(Struct, array_like=True, frozen=True, gc=False):
     line: int | None
     snippet: str
     place: Place = ""
+    column: int | None = None  # Where its element starts in the line, counting from 0.

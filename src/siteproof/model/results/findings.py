@@ -78,6 +78,7 @@ class Seen:
 
     snippet: str
     line: int | None = None
+    column: int | None = None  # That of the fact which it stands for, if that is an element.
 
 
 @dataclass(slots=True)  # Not frozen, which would make it three times as slow to build.

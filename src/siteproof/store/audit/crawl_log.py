@@ -134,6 +134,7 @@ class CrawlLog:
         query = "INSERT OR REPLACE INTO facts (url_id, facts, link_details, ids, text) VALUES (?, ?, ?, ?, ?)"
         self._sql.execute(query, (page.id, self._pack(page.facts), *packed))
         self._add_likeness(page)
+        self._add_structure(page)
 
     def forget_visit(self, url_id: int) -> None:
         """Delete the response to a URL, with its facts and links."""
@@ -154,6 +155,12 @@ class CrawlLog:
         self._sql.execute(query, (is_noindex(page), page.indexable, page.id))
         self._sql.execute("DELETE FROM likeness WHERE url_id = ?", (page.id,))
         self._add_likeness(page)
+
+    def _add_structure(self, page: Page) -> None:
+        """Store the little that the model of the site needs of a page, so that it need not read all the facts."""
+        if html := page.facts.html:
+            query = "INSERT OR REPLACE INTO structure (url_id, skeleton) VALUES (?, ?)"
+            self._sql.execute(query, (page.id, html.structure.skeleton))
 
     def _add_likeness(self, page: Page) -> None:
         """Store the hashes by which the page's duplicates are found, if it can compete with others in search."""
