@@ -121,6 +121,15 @@ class Issue(Struct, kw_only=True, frozen=True):
     accepted_reason: str | None
 
 
+class FindingCount(Struct, frozen=True):
+    """How many findings one rule has of one severity, either accepted or not."""
+
+    rule_id: str
+    severity: Severity
+    accepted: bool
+    count: int
+
+
 class RuleResult(Struct, kw_only=True, frozen=True):
     """How a rule fared. The counts are of its subjects: pages, or the site as one."""
 
@@ -231,6 +240,10 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     template: Annotated[str | None, PageColumn("page_roles", masked=False, width=18)]
     page_type: Annotated[PageType | None, PageColumn("page_roles", width=10)]
     meant_for_search: Annotated[bool | None, PageColumn("page_roles", width=16)]
+    template_name: Annotated[
+        str | None,
+        PageColumn("page_roles", "(SELECT name FROM templates WHERE templates.id = page_roles.template)", width=30),
+    ]
 
 
 PAGE_COLUMNS = declared_columns(PageInfo)

@@ -35,12 +35,13 @@ class Where(Struct, kw_only=True, frozen=True):
 
 
 class TemplateCause(Struct, kw_only=True, frozen=True):
-    """A cause with findings on a template's pages. It is `shared` if other templates have it too."""
+    """A cause with findings on `pages` of a template's pages. It is `shared` if other templates have it too."""
 
     id: str
     rule_id: str
     severity: Severity
     title: str
+    pages: int
     shared: bool
 
 

@@ -20,6 +20,7 @@ from siteproof.model.results.records import (
     Cause,
     Event,
     FetchError,
+    FindingCount,
     GraphSummary,
     Issue,
     LinkInfo,
@@ -33,20 +34,28 @@ from siteproof.model.results.records import (
     Summary,
 )
 from siteproof.model.results.rule_traits import TraitsByRule
+from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo
 from siteproof.model.url.parsing import origin_of, parse_absolute, resolve
 from siteproof.model.url.patterns import Pattern, checked_patterns
 from siteproof.model.url.regex_patterns import refuse_regexes
 from siteproof.model.url.secrets import mask_secrets
 from siteproof.service.outputs.files import plan_outputs
 from siteproof.service.outputs.protected import ProtectedFiles
+from siteproof.service.stored.roles import find_page_type, find_template
 from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Mask
 from siteproof.store.audit.rule_traits import read_rule_traits
 from siteproof.store.masking import Masker
 from siteproof.store.queries.links import StoredLinks
 from siteproof.store.queries.results import StoredResults, UrlFilter
+from siteproof.store.queries.structure import causes_on, pages_with_role, read_templates, template_names
 from siteproof.store.queries.withheld import withheld_from
 
 T = TypeVar("T")
+
+_FIRST_FACTS_WITH_STRUCTURE = 2
+_NO_STRUCTURE = "This audit has no templates or page types: an earlier siteproof made it, and did not record them."
+_AUDIT_AGAIN = "Audit the site again to get them."
 
 
 class Audit:
@@ -58,8 +67,9 @@ class Audit:
     def __init__(self, path: Path, clean_up: Callable[[], None] | None = None) -> None:
         self._file = file = AuditFile.open(path)
         self._close = weakref.finalize(self, _close, file, clean_up)
+        self._mask = Masker(file).mask
         try:
-            record, verdicts = file.finished(Masker(file).mask)
+            record, verdicts = file.finished(self._mask)
             url_list = file.url_list_path()
         except StoreError:
             self.close()
@@ -68,6 +78,8 @@ class Audit:
         self._origin = origin_of(record.start_url)
         self._results = StoredResults(file, self._origin)
         self._links = StoredLinks(file)
+        self._parameters = verdicts.parameters
+        self._has_structure = record.facts_version >= _FIRST_FACTS_WITH_STRUCTURE
         self.id: str = record.audit_id
         self.path: Path = path
         self.summary: Summary = verdicts.summary
@@ -92,12 +104,34 @@ class Audit:
         """Where the audited folder or preview will be published, if that was given."""
         return self._file.settings().base_url
 
+    @cached_property
+    def template_names(self) -> dict[str, str]:
+        """The name of each template by its id, those with the most pages first."""
+        return template_names(self._file, self._mask)
+
+    @property
+    def structure_notice(self) -> str | None:
+        """Why the audit has no templates or page types and what to do, if an earlier release made it."""
+        return None if self._has_structure else f"{_NO_STRUCTURE} {_AUDIT_AGAIN}"
+
     def causes(
-        self, rule: str | Iterable[str] | None = None, severity: Severity | str | None = None
+        self,
+        rule: str | Iterable[str] | None = None,
+        severity: Severity | str | None = None,
+        *,
+        template: str | None = None,
+        page_type: PageType | str | None = None,
     ) -> Iterator[Cause]:
-        """Iterate over the causes to fix, the most important first. Those that the config accepts come last."""
+        """Iterate over the causes to fix, the most important first. Those that the config accepts come last.
+
+        `template`, an id or a name, and `page_type` keep the causes with a finding on such a page.
+        """
         rule_ids = set(self._rule_ids(rule, severity))
-        return self._kept_open(cause for cause in self._results.causes() if cause.rule_id in rule_ids)
+        causes = (cause for cause in self._results.causes() if cause.rule_id in rule_ids)
+        if (on := self._pages_with_role(template, page_type)) is not None:
+            cause_ids = causes_on(self._file, on)
+            causes = (cause for cause in causes if cause.id in cause_ids)
+        return self._kept_open(causes)
 
     def issues(
         self,
@@ -105,20 +139,45 @@ class Audit:
         severity: Severity | str | None = None,
         url: str | None = None,
         cause: str | None = None,
+        *,
+        template: str | None = None,
+        page_type: PageType | str | None = None,
     ) -> Iterator[Issue]:
         """Iterate over the findings, the worst first.
 
         `severity` means that or worse. `url` is a pattern, or one page's full URL. `cause` is an id, or its start.
         """
         rule_ids, cause_id = self._rule_ids(rule, severity), self._cause_id(cause) if cause else None
-        return self._kept_open(self._results.issues(rule_ids, self._url_filter(url), cause_id))
+        on = self._pages_with_role(template, page_type)
+        return self._kept_open(self._results.issues(rule_ids, self._url_filter(url), cause_id, on))
 
     def pages(
-        self, url: str | None = None, rule: str | Iterable[str] | None = None, severity: Severity | str | None = None
+        self,
+        url: str | None = None,
+        rule: str | Iterable[str] | None = None,
+        severity: Severity | str | None = None,
+        *,
+        template: str | None = None,
+        page_type: PageType | str | None = None,
     ) -> Iterator[PageInfo]:
         """Iterate over the site's URLs, read or not. With `rule` or `severity`, keep those with such a finding."""
         rule_ids = self._rule_ids(rule, severity) if rule or severity else None
-        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids))
+        on = self._pages_with_role(template, page_type)
+        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids, on))
+
+    def templates(self, template: str | None = None, page_type: PageType | str | None = None) -> Iterator[TemplateInfo]:
+        """Iterate over the site's templates, those with the most pages first. `template` is one's id or name."""
+        template_id, kind = self._role(template, page_type)
+        found = read_templates(self._file, self._mask)
+        return self._kept_open(one for one in found if template_id in (None, one.id) and kind in (None, one.page_type))
+
+    def parameters(self) -> Iterator[ParameterInfo]:
+        """Iterate over the parameters of the site's URLs, each with what it does to a page."""
+        return iter(self._parameters)
+
+    def finding_counts(self) -> Iterator[FindingCount]:
+        """Iterate over the numbers of findings by rule, severity and acceptance, the worst first."""
+        yield from self._results.finding_counts()
 
     def page_detail(self, url: str) -> PageDetail | None:
         """Return what links to a page, given by its URL or its path, and the shortest way to click to it."""
@@ -209,6 +268,16 @@ class Audit:
                 next_action = did_you_mean(rule_id, self.rules, "Run `siteproof rules` to list them.")
                 raise InputError("unknown_rule", f'This audit ran no rule "{rule_id}".', next_action)
         return [rule_id for rule_id in self._results.rules_with_findings(least) if not wanted or rule_id in wanted]
+
+    def _role(self, template: str | None, page_type: PageType | str | None) -> tuple[str | None, PageType | None]:
+        """Return the template's id and the page type that were asked for, or raise InputError for a bad filter."""
+        if (template or page_type) and not self._has_structure:
+            raise InputError("invalid_argument", _NO_STRUCTURE, _AUDIT_AGAIN)
+        template_id = find_template(template, self.template_names) if template else None
+        return template_id, find_page_type(page_type) if page_type else None
+
+    def _pages_with_role(self, template: str | None, page_type: PageType | str | None) -> Mask | None:
+        return pages_with_role(self._file, *self._role(template, page_type))
 
     def _cause_id(self, prefix: str) -> str:
         found = self._results.cause_ids(prefix)

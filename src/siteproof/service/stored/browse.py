@@ -13,7 +13,7 @@ from siteproof.model.url.parsing import resolve
 from siteproof.model.url.secrets import MASK
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
-from siteproof.store.queries.listings import FindingFilter, StoredListings
+from siteproof.store.queries.listings import FindingFilter, PageFilter, StoredListings
 
 _ISSUES_IN_A_BLOCK = 1000
 
@@ -33,14 +33,19 @@ class BrowsedAudit(Audit):
         return (self.listings.page(page_id), self.listings.page_detail(page_id)) if page_id else None
 
     def checked(self, wanted: FindingFilter) -> FindingFilter:
-        """Return the filter with a cause's prefix and a page's path expanded. Refuse an unknown rule or cause."""
+        """Return the filter with a cause's prefix and a page's path expanded. Refuse what is unknown."""
         if wanted.rule:
             self._rule_ids(storable(wanted.rule), None)
         return replace(
             wanted,
             cause=wanted.cause and self._cause_id(storable(wanted.cause)),
             page=wanted.page and self._stored_url(wanted.page),
+            template=self._role(wanted.template, wanted.page_type)[0],
         )
+
+    def checked_pages(self, wanted: PageFilter) -> PageFilter:
+        """Return the filter with a template's name turned into its id. Refuse an unknown template."""
+        return replace(wanted, template=self._role(wanted.template, wanted.page_type)[0])
 
     def _stored_url(self, url: str) -> str:
         absolute = resolve(self._origin, storable(url)) or self._origin

@@ -11,6 +11,7 @@ from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PAGE_KINDS, PageKind
 from siteproof.model.results.records import Cause, Issue, PageInfo
 from siteproof.model.results.slices import Paging, Slice
+from siteproof.model.results.structure import PageType
 from siteproof.model.text import storable
 from siteproof.model.url.secrets import MASK
 from siteproof.store.audit.packing import Ids, Mask
@@ -24,6 +25,7 @@ from siteproof.store.queries.index import (
 )
 from siteproof.store.queries.page_rows import SELECT_PAGES
 from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
+from siteproof.store.queries.structure import pages_with_role, url_count
 
 if TYPE_CHECKING:  # A type checker cannot read a Literal that is computed. The API validates against it.
     PageOrder = str
@@ -36,6 +38,7 @@ class FindingFilter:
     """Selects findings or causes.
 
     `severity` means that or worse. `search` is a part of the page's URL, and `page` is one page's whole URL.
+    `template`, which is an id, and `page_type` are those of a finding's page.
     """
 
     rule: str | None = None
@@ -43,6 +46,8 @@ class FindingFilter:
     cause: str | None = None
     search: str | None = None
     page: str | None = None
+    template: str | None = None
+    page_type: PageType | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class PageFilter:
     kind: PageKind | None = None
     sort: PageOrder = "found"
     descending: bool = False
+    template: str | None = None
+    page_type: PageType | None = None
 
 
 class StoredListings(StoredResults):
@@ -70,6 +77,9 @@ class StoredListings(StoredResults):
     def cause_slice(self, wanted: FindingFilter, window: Paging) -> Slice[Cause]:
         causes, issues = cached(self._file, cause_arrays), cached(self._file, issue_arrays)
         ranks = np.flatnonzero(self._matching_causes(wanted))
+        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
+            entries = np.flatnonzero(on[issues.page])
+            ranks = ranks[entries.searchsorted(issues.starts[ranks]) < entries.searchsorted(issues.starts[ranks + 1])]
         items = []
         for rank in ranks[window.offset : window.end].tolist():
             row = next(self._file.rows(f"{SELECT_CAUSES} WHERE id = ?", str(causes.ids[rank])))
@@ -85,6 +95,8 @@ class StoredListings(StoredResults):
             is_wanted &= issues.page == (self.page_id(storable(wanted.page)) or 0)
         if wanted.search:
             is_wanted &= self._containing(wanted.search, in_titles=False)[issues.page]
+        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
+            is_wanted &= on[issues.page]
         chosen = np.flatnonzero(is_wanted)
         items: list[Issue] = []
         for row_id, entries in groupby(chosen[window.offset : window.end].tolist(), lambda one: int(issues.row[one])):
@@ -97,6 +109,8 @@ class StoredListings(StoredResults):
         is_wanted = pages.kind == PAGE_KINDS.index(wanted.kind) if wanted.kind else np.ones(len(pages.ids), dtype=bool)
         if wanted.search:
             is_wanted = is_wanted & self._containing(wanted.search, in_titles=True)[pages.ids]
+        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
+            is_wanted = is_wanted & on[pages.ids]
         ids = pages.ids[is_wanted]
         key = ids.astype(np.float64) if wanted.sort == "found" else pages.columns[wanted.sort][is_wanted]
         ids = ids[np.argsort(-key if wanted.descending else key, kind="stable")]  # Unknown values come last.
@@ -126,7 +140,7 @@ class StoredListings(StoredResults):
     def _containing(self, text: str, *, in_titles: bool) -> Mask:
         """Return, by URL id, whether the text is in the URL or, with `in_titles`, the title. ASCII case is ignored."""
         escaped = storable(text).replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_").replace("\0", " ")
-        mask = np.zeros(self._url_count(), dtype=bool)
+        mask = np.zeros(url_count(self._file), dtype=bool)
         queries = ["SELECT group_concat(id) FROM urls WHERE url LIKE ? ESCAPE '\\'"]
         queries += ["SELECT group_concat(url_id) FROM visits WHERE title LIKE ? ESCAPE '\\'"] * in_titles
         for query in queries:

@@ -16,6 +16,7 @@ from siteproof.model.results.records import (
     Cause,
     Evidence,
     FetchError,
+    FindingCount,
     Issue,
     ListedResult,
     PageDetail,
@@ -26,11 +27,11 @@ from siteproof.model.results.records import (
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import relative_to
 from siteproof.store.audit.file import AuditFile
-from siteproof.store.audit.packing import unpack_ids
+from siteproof.store.audit.packing import Mask, unpack_ids
 from siteproof.store.masking import Masker
 from siteproof.store.queries.index import CAUSE_RANK
 from siteproof.store.queries.page_rows import SELECT_PAGES, page_decoder
-from siteproof.store.queries.structure import read_reasons
+from siteproof.store.queries.structure import read_reasons, url_count
 
 UrlFilter = Callable[[str], bool]
 
@@ -64,8 +65,10 @@ class StoredResults:
         query = "SELECT id FROM causes WHERE id >= ? AND id < ? LIMIT 2"
         return [cause_id for (cause_id,) in self._file.rows(query, storable(prefix), f"{storable(prefix)}~")]
 
-    def issues(self, rule_ids: Sequence[str], wanted: UrlFilter | None, cause: str | None) -> Iterator[Issue]:
-        """Yield the findings of these rules, rule by rule. `wanted` selects by URL, and `cause` by the cause's id."""
+    def issues(
+        self, rule_ids: Sequence[str], wanted: UrlFilter | None, cause: str | None, on: Mask | None = None
+    ) -> Iterator[Issue]:
+        """Yield the findings of these rules, rule by rule. `wanted` and `on` select pages, and `cause` is an id."""
         if cause:  # A cause is looked up by its id alone, so that SQLite uses the index on it.
             rule_ids = [
                 one for (one,) in self._file.rows("SELECT rule_id FROM causes WHERE id = ?", cause) if one in rule_ids
@@ -73,7 +76,7 @@ class StoredResults:
         query = f"{SELECT_FINDINGS} WHERE {'cause_id' if cause else 'rule_id'} = ? ORDER BY id"
         for rule_id in rule_ids:
             for row in self._file.rows(query, cause or rule_id):
-                yield from self._issues_of(row, wanted)
+                yield from self._issues_of(row, wanted, slice(None) if on is None else on[unpack_ids(row[7])])
 
     def rules_with_findings(self, severity: Severity) -> list[str]:
         """Return the ids of the rules that have findings of this severity or worse, the worst first."""
@@ -81,12 +84,26 @@ class StoredResults:
             self._ranks = list(self._file.rows("SELECT DISTINCT severity_rank, rule_id FROM causes ORDER BY 1, 2"))
         return [rule_id for rank, rule_id in self._ranks if rank <= severity.rank]
 
-    def pages(self, wanted: UrlFilter | None, rule_ids: Sequence[str] | None) -> Iterator[PageInfo]:
+    def pages(
+        self, wanted: UrlFilter | None, rule_ids: Sequence[str] | None, on: Mask | None = None
+    ) -> Iterator[PageInfo]:
         """Yield the pages in the order that they were found. With `rule_ids`, only those with such a finding."""
         flagged = None if rule_ids is None else self._pages_with_findings(rule_ids)
         for row in self._file.rows(f"{SELECT_PAGES} ORDER BY id"):
-            if (flagged is None or flagged[row[0]]) and (wanted is None or wanted(row[1])):
+            if (
+                (flagged is None or flagged[row[0]])
+                and (on is None or on[row[0]])
+                and (wanted is None or wanted(row[1]))
+            ):
                 yield self._page_of(row)
+
+    def finding_counts(self) -> Iterator[FindingCount]:
+        """Yield how many findings each rule has of each severity, the worst first and accepted ones last."""
+        query = """SELECT rule_id, severity, accepted IS NOT NULL, sum(length(pages)) / 4 FROM findings
+            GROUP BY 1, 2, 3"""
+        rows = self._file.rows(query)
+        counts = [FindingCount(rule, Severity(severity), bool(accepted), n) for rule, severity, accepted, n in rows]
+        yield from sorted(counts, key=lambda one: (one.accepted, one.severity.rank, one.rule_id))
 
     def rule_help(self) -> dict[str, RuleInfo]:
         """Return each rule's help as it was when the audit ran, by rule id."""
@@ -206,7 +223,7 @@ class StoredResults:
                 UNION SELECT url_id FROM visits JOIN aliases ON redirects_to = aliases.id
             ) SELECT id FROM aliases JOIN urls USING (id) WHERE internal"""
         aliases = [url_id for (url_id,) in self._file.rows(query, page_id, page_id)]
-        is_alias = np.zeros(self._url_count(), dtype=bool)
+        is_alias = np.zeros(url_count(self._file), dtype=bool)
         is_alias[aliases] = True
         for source, targets in self._links_that_may_lead_to(aliases):
             if source != page_id and is_alias[unpack_ids(targets)].any():
@@ -218,7 +235,7 @@ class StoredResults:
 
     def _pages_with_findings(self, rule_ids: Sequence[str]) -> bytes:
         """Return a byte for each URL id, which is 1 where one of these rules has a finding."""
-        flagged = np.zeros(self._url_count(), dtype=bool)
+        flagged = np.zeros(url_count(self._file), dtype=bool)
         for rule_id in rule_ids:
             for (pages,) in self._file.rows("SELECT pages FROM findings WHERE rule_id = ?", rule_id):
                 flagged[unpack_ids(pages)] = True
@@ -230,10 +247,6 @@ class StoredResults:
         for (pages,) in self._file.rows("SELECT substr(pages, 1, 400) FROM findings WHERE cause_id = ?", cause_id):
             page_ids = sorted({*page_ids, *unpack_ids(pages).tolist()})[:MAX_EXAMPLES]
         return [self._masked_url(page_id) for page_id in page_ids]
-
-    def _url_count(self) -> int:
-        """Return one more than the highest URL id, which is the length of an array indexed by id."""
-        return int(next(self._file.rows("SELECT coalesce(max(id), 0) + 1 FROM urls"))[0])
 
     def _read_url(self, url_id: int) -> str:
         for (url,) in self._file.rows("SELECT url FROM urls WHERE id = ?", url_id):
