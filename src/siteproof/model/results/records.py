@@ -45,6 +45,8 @@ class Summary(Struct, kw_only=True, frozen=True):
     """An audit in figures. `issue_counts` leaves out the `accepted` findings.
 
     `whole_site` says whether its score is the site's. It is null if the audit is older than this field.
+    `coverage` says in words what was read. With `only_variants_unread`, a limit left nothing but filter, search, tool
+    and duplicate URLs.
     """
 
     audit_id: str
@@ -71,6 +73,8 @@ class Summary(Struct, kw_only=True, frozen=True):
     duration_s: float
     whole_site: bool | None = None
     left_alone: int = 0
+    coverage: str | None = None
+    only_variants_unread: bool = False
 
 
 class Cause(Struct, kw_only=True, frozen=True):
