@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -14,6 +14,7 @@ from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.records import RuleInfo
 from siteproof.model.results.rule_traits import NO_TRAITS, Traits
+from siteproof.rules.causes import NO_REMEDY, Explains, Remedy
 from siteproof.rules.site import Gatherer, Site
 
 Findings = Iterable[Finding | NotChecked]
@@ -53,6 +54,8 @@ class Rule:
     traits: Traits = NO_TRAITS
     advice: Mapping[str, str] = field(default_factory=dict)  # How the fix is made in a technology, by its name.
     plugin: str | None = None  # The entry point that it came from.
+    explains: tuple[Explains, ...] = ()  # The findings of other rules that join its causes.
+    remedy: Remedy = NO_REMEDY
 
     @property
     def id(self) -> str:
@@ -84,9 +87,15 @@ class _Decorator:
         version: int = 1,
         traits: Traits = NO_TRAITS,
         advice: Mapping[str, str] | None = None,
+        explains: Sequence[Explains] = (),
+        remedy: Remedy = NO_REMEDY,
     ) -> Decorate:
         if not isinstance(rule_id, str) or not re.fullmatch(RULE_ID, rule_id):
             raise ValueError(f"The rule id {rule_id!r} is not lower-case words joined by hyphens.")
+        if not isinstance(explains, Sequence) or not all(isinstance(one, Explains) for one in explains):
+            raise ValueError(f"`explains` of rule {rule_id} must be a list of Explains.")
+        if not isinstance(remedy, Remedy):
+            raise ValueError(f"`remedy` of rule {rule_id} must be a Remedy.")
 
         def decorate(check: RuleFunction) -> Rule:
             summary, why, fix = _help_of(rule_id, check)
@@ -113,6 +122,8 @@ class _Decorator:
                 version=version,
                 traits=_checked_traits(rule_id, traits, self.reach),
                 advice=dict(advice or {}),
+                explains=tuple(explains),
+                remedy=remedy,
             )
 
         return decorate

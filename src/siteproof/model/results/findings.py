@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import xxhash
 
@@ -81,6 +81,18 @@ class Seen:
     column: int | None = None  # That of the fact which it stands for, if that is an element.
 
 
+class SharedCause(NamedTuple):
+    """One change that fixes several named causes, of any rules, such as a block of headers in the server's config.
+
+    It replaces them once `fewest` of them have the same `key`. While only one does, that one's title is shown.
+    """
+
+    key: str
+    title: str = ""  # Empty for the title of the worst of them. It may start with `{where}`.
+    fix: str = ""  # Empty for the fix of the worst of them.
+    fewest: int = 1
+
+
 @dataclass(slots=True)  # Not frozen, which would make it three times as slow to build.
 class Finding:
     """One fault on the page that the rule was given."""
@@ -102,6 +114,10 @@ class Finding:
     Its findings are grouped by place in the layout, or by URL pattern. Without `cause`, it defaults to the rule's
     summary. With `cause`, it is used only when there are too many different causes to list.
     """
+    shared: SharedCause | None = None
+    """A wider change that would fix `cause` together with others."""
+    severity: Severity | None = None
+    """A milder severity than the rule's, where less is at stake on this page. A graver one is ignored."""
 
     @property
     def place(self) -> str:

@@ -82,6 +82,7 @@ class Cause(Struct, kw_only=True, frozen=True):
 
     `rule_id` is the rule of its root, and `rule_ids` adds those of its effects. `templates` has the ids of its pages'
     templates. `markup` is an example of the fault, and `fixed_markup` is what that should be, where it is known.
+    An `urgent` cause is worth doing now, by its severity and the pages meant for search that it touches.
     """
 
     id: str
@@ -99,6 +100,7 @@ class Cause(Struct, kw_only=True, frozen=True):
     why: str = ""
     markup: str | None = None
     fixed_markup: str | None = None
+    urgent: bool = False
 
 
 class Evidence(Struct, frozen=True):

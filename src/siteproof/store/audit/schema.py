@@ -94,6 +94,18 @@ CREATE VIEW problems AS
 
 _VERSION_2 = """
 ALTER TABLE graph ADD COLUMN refresh_end INTEGER;
+ALTER TABLE findings ADD COLUMN selector TEXT;
+ALTER TABLE findings ADD COLUMN columns BLOB;
+ALTER TABLE causes ADD COLUMN rules TEXT;
+ALTER TABLE causes ADD COLUMN templates TEXT;
+ALTER TABLE causes ADD COLUMN where_kind TEXT;
+ALTER TABLE causes ADD COLUMN where_name TEXT;
+ALTER TABLE causes ADD COLUMN selector TEXT;
+ALTER TABLE causes ADD COLUMN why TEXT;
+ALTER TABLE causes ADD COLUMN advice TEXT;
+ALTER TABLE causes ADD COLUMN markup TEXT;
+ALTER TABLE causes ADD COLUMN fixed_markup TEXT;
+ALTER TABLE causes ADD COLUMN urgent INTEGER;
 CREATE TABLE templates (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, page_type TEXT NOT NULL, pages INTEGER NOT NULL,
     examples TEXT NOT NULL, url_patterns TEXT NOT NULL, score INTEGER
