@@ -13,6 +13,7 @@ from siteproof.extract.readers.anchors import read_anchors
 from siteproof.extract.readers.controls import read_controls, read_ids
 from siteproof.extract.readers.exposure import read_exposure
 from siteproof.extract.readers.head import read_head
+from siteproof.extract.readers.language_links import read_language_links
 from siteproof.extract.readers.link_cues import read_cues
 from siteproof.extract.readers.links import read_links
 from siteproof.extract.readers.loading import read_loading
@@ -24,6 +25,8 @@ from siteproof.extract.readers.structured import read_authorship, read_structure
 from siteproof.extract.readers.traces import read_traces
 from siteproof.extract.text.content import UNSEEN_TAGS, place_streamed_content, read_content, visible_content
 from siteproof.extract.text.credentials import mask_credentials
+from siteproof.extract.text.language import read_language
+from siteproof.extract.text.schema_kinds import read_schema_kind
 from siteproof.extract.text.stack_traces import trace_in_page
 from siteproof.model.facts.response import Facts, Headers, Html
 from siteproof.model.markup.anchors import Link
@@ -91,6 +94,7 @@ def extract_page(
     ids, root_of = ids_by_root[""], parsed.shadow_roots.root_of  # A fragment reaches into no shadow root.
     ids.update((anchor.attr("name") or "")[:300] for anchor in parsed.by_selector(NAMED_ANCHORS) if not root_of(anchor))
     read_anchors(parsed, links, ids)
+    read_language_links(parsed, links)
     cues = read_cues((anchor, parsed.own_url(target)) for anchor, target in links.with_urls()) if with_cues else []
 
     place_streamed_content(parsed)
@@ -101,6 +105,8 @@ def extract_page(
     if custom:
         custom.read_text(parsed, content.text)
     read_content(parsed, content, links)
+    read_language(parsed, content)
+    read_schema_kind(parsed, content)
 
     html.truncated = html.truncated or parsed.references.is_over_budget
     asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)

@@ -17,18 +17,25 @@ _DATE_TAGS = ("article:published_time", "article:modified_time", "date", "dc.dat
 _AUTHOR_MARKUP = "a[rel~=author],[class*=author]:not(html,body,[class*=comment]),[class*=byline],a[href*='/author']"
 _DATE_MARKUP = "[class*=published],[class*=post-date],[class*=entry-date],[class~=date]"
 _BYLINE = re.compile(r"\b([Bb]y|Author:|[Vv]on|[Pp]ar|[Pp]or) [A-ZÀ-Ý]\w+")
-_WRITTEN_DATE = re.compile(
+WRITTEN_DATE = re.compile(
     r"\b(19|20)\d\d[-/.年]\d\d?[-/.月]\d|\b\d\d?[./]\d\d?[./](19|20)\d\d\b"
     r"|\b\d\d?(st|nd|rd|th|\.)? [^\W\d]{3,10}\.?,? (19|20)\d\d\b"
     r"|\b[A-Z][a-z]{2,8}\.? \d\d?(st|nd|rd|th)?, (19|20)\d\d\b"
 )
+# These are parts of the word in several languages. Most pages have none in their source, which spares a search.
+_BREADCRUMB_STEMS = ("rumb", "krume", "ariane")
+_BREADCRUMB = ",".join(f"[{name}*=%s i]:not(html,body)" for name in ("class", "id", "aria-label"))
 _EDGE_CHARS = 400  # A byline stands within this many characters of an article's start or end.
 
 
 def read_structured(parsed: ParsedPage) -> None:
-    """Record a page's JSON-LD, microdata, RDFa and social tags."""
+    """Record a page's JSON-LD, microdata, RDFa and social tags, and whether it shows a breadcrumb."""
     _read_json_ld(parsed)
     read_inline_data(parsed)
+    parsed.html.structured.has_breadcrumb = any(
+        stem.encode() in parsed.source and parsed.body.select_one(_BREADCRUMB.replace("%s", stem)) is not None
+        for stem in _BREADCRUMB_STEMS
+    )
     for name in _SOCIAL_TAGS:
         for tag in parsed.meta_by_name(name)[:1]:
             if content := collapse(tag.attr("content") or "", 2000):
@@ -51,7 +58,7 @@ def read_authorship(parsed: ParsedPage, text: str) -> None:
     structured.shows_date = bool(
         parsed.by_tag("time")
         or _has_tag(parsed, _DATE_TAGS)
-        or _WRITTEN_DATE.search(edges)
+        or WRITTEN_DATE.search(edges)
         or parsed.body.select_one(_DATE_MARKUP) is not None
     )
 

@@ -30,6 +30,14 @@ class Fragments(Struct, array_like=True, frozen=True):
     columns: list[int | None] = []  # It is empty in older audits.
 
 
+class LanguageLink(Struct, array_like=True, frozen=True, gc=False):
+    """A link that is labelled with a language, as those of a language switcher are."""
+
+    url: str
+    language: str  # A tag in lower case, such as "de" or "pt-br".
+    in_layout: bool
+
+
 class Anchors(Struct, kw_only=True, omit_defaults=True):
     """What a page's links show beyond their targets. Unless it says otherwise, a value is the link's URL."""
 
@@ -44,3 +52,4 @@ class Anchors(Struct, kw_only=True, omit_defaults=True):
     offers_contact: bool = False  # The page has a mailto: or tel: link.
     outside_sources: int = 0  # The number of links in the content to other hosts.
     in_part: bool = False  # The page has more doubtful links than were examined.
+    language_links: list[LanguageLink] = []

@@ -10,3 +10,5 @@ class Prose(Struct, kw_only=True, omit_defaults=True):
     heading_skips: list[Located] = []
     placeholders: list[Located] = []  # Text such as "Lorem ipsum" or {{ name }}.
     sketch: bytes = b""  # The main content's MinHash sketch, unless it is too short to compare.
+    language: str = ""  # The code of the language that the main content is in, if that is clear.
+    undeclared_language: Located | None = None  # That code with a sample, if the html element does not declare it.

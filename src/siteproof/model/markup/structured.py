@@ -12,3 +12,6 @@ class Structured(Struct, kw_only=True, omit_defaults=True):
     # These two ignore structured data, and are read only on a page that may be an article.
     shows_author: bool = False
     shows_date: bool = False
+    # The schema.org type that the content calls for: Recipe, JobPosting or Event. The snippet is what shows it.
+    kind: Located | None = None
+    has_breadcrumb: bool = False

@@ -1,17 +1,17 @@
 """The language that a page declares on its html element."""
 
 from siteproof.model.facts.page import Page
-from siteproof.model.results.findings import Category, Finding, Severity
+from siteproof.model.known.languages import ENGLISH_NAMES, are_close, detected_name, primary_language
+from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import same_page
 from siteproof.rules.builtin.international.alternates import in_hreflang_set, is_default
 from siteproof.rules.helpers.language_codes import fault_in_tag
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, content_page
+from siteproof.rules.helpers.sources import WCAG
+from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, content_page, searchable
 from siteproof.rules.rule import Findings, page_rule
 
 _LANG = "https://www.w3.org/International/questions/qa-html-language-declarations"
-# Sites use these codes interchangeably: a written form and its language, or a withdrawn code and its successor.
-_SAME_LANGUAGE = {"nb": "no", "nn": "no", "cmn": "zh", "fil": "tl", "iw": "he", "in": "id", "ji": "yi"}
 
 
 @page_rule("html-lang-missing", Severity.MEDIUM, Category.INTERNATIONAL, applies=content_page, source=_LANG)
@@ -58,7 +58,7 @@ def html_lang_mismatch(page: Page) -> Findings:
     lang = page.html.lang
     own = [one.language for one in page.alternates if not is_default(one) and same_page(one.url, page.url)]
     # One page may stand in for several languages, so any one of its entries may be the match.
-    if lang.value and own and _primary_language(lang.value) not in map(_primary_language, own):
+    if lang.value and own and primary_language(lang.value) not in map(primary_language, own):
         yield Finding(
             f'The html element says lang="{lang.value}", but the page\'s own hreflang entry says "{own[0]}".',
             at=lang,
@@ -66,6 +66,39 @@ def html_lang_mismatch(page: Page) -> Findings:
         )
 
 
-def _primary_language(tag: str) -> str:
-    code = tag.lower().replace("_", "-").partition("-")[0]
-    return _SAME_LANGUAGE.get(code, code)
+def _has_prose_in_a_known_language(page: Page) -> bool | NotChecked:
+    if (subject := searchable(page)) is not True:
+        return subject
+    return bool(page.html.prose.language) and _declared_language(page) in ENGLISH_NAMES
+
+
+def _declared_language(page: Page) -> str:
+    """Return the language that the page declares, or "" if it may be written in a script that detection cannot read."""
+    tag = page.html.lang.value or page.headers.get("content-language", "")
+    return "" if "-latn" in tag.lower() or "," in tag else primary_language(tag)
+
+
+@page_rule(
+    "content-language-mismatch",
+    Severity.MEDIUM,
+    Category.INTERNATIONAL,
+    applies=_has_prose_in_a_known_language,
+    source=f"{WCAG}/language-of-page",
+    facts_version=2,
+    traits=Traits(reads="content"),
+)
+def content_language_mismatch(page: Page) -> Findings:
+    """The page's text is not in the language that it declares.
+
+    Screen readers then pronounce it wrongly, and readers who chose a language do not get it. Only the sentences of the
+    main content count, without code, quotations and parts with their own lang. Short texts and close languages, such
+    as Danish and Norwegian, are not judged.
+
+    Fix: translate the text, or set lang to the language that it is in. If only the layout is translated, put lang on
+    the element that holds the text.
+    """
+    declared, text_language = _declared_language(page), page.html.prose.language
+    if not are_close(declared, text_language) and not page.html.prose.placeholders:
+        fault = f"declares {ENGLISH_NAMES[declared]}, but the text is in {detected_name(text_language)}"
+        sample = page.html.prose.undeclared_language
+        yield Finding(f"The page {fault}.", at=sample or page.html.lang, gap=f"{{where}} {fault}")

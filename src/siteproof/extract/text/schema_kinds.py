@@ -1,0 +1,126 @@
+"""Tells from a page's content whether it is a recipe, a job posting or an event. Each needs two signs that agree."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element
+
+from siteproof.extract.dom.document import snippet_of
+from siteproof.extract.dom.parsed import ParsedPage
+from siteproof.extract.readers.structured import WRITTEN_DATE
+from siteproof.extract.text.content import Content
+from siteproof.model.markup.located import Located
+from siteproof.model.text import collapse
+from siteproof.model.url.parsing import path_of
+
+_MAX_LISTS = 8
+_MAX_ITEMS = 30
+_MAX_TIMES = 4  # A page with more dates lists events.
+_MAX_TEXT_CHARS = 6000
+_LEAD_CHARS = 600
+_MIN_QUANTITIES = 3
+
+_KITCHEN_UNITS = (
+    r"k?g|gr|grams?|[mcd]?l|oz|lbs?|cups?|tb?sp|tbs|tablespoons?|teaspoons?|el|tl|msk|tsk|c\. ?à|cuill\w+"
+    r"|cucharad\w+|cucchia\w+|tazas?|colher\w*|xícaras?|łyż\w+|к?г|гр|мл|[сч]т?\. ?л"
+)
+_QUANTITY = re.compile(rf"[\d½¼¾⅓⅔] ?(?:(?:{_KITCHEN_UNITS})(?![a-zà-žа-я])|[克個个]|毫升)|[大小]さじ", re.IGNORECASE)
+_RECIPE_PATH = re.compile(r"/(re[cz]e[pt]|recipe|ricett|receit|przepis|opskrift|oppskrift|resep)[^/]*/[^/]")
+_COOKING = re.compile(r"\d ?(°|min|мин|分)", re.IGNORECASE)
+
+_JOB_PATH = re.compile(
+    r"/(jobs?|careers?|vacanc\w+|vacatures?|openings|positions|stellen\w*|karriere|emplois?|offres-d?-?emplois?"
+    r"|carrieres?|recrutement|empleos?|vagas|lavoro|praca|kariera|jobb|vakansii|recruit)/(?!index\.|page/)[^/]"
+)
+_JOB_TERMS = re.compile(
+    r"\b(?:(?:full|part)[- ]time|vollzeit|teilzeit|temps (?:plein|partiel)|(?-i:CD[ID])|(?:jornada|tiempo) complet[ao]"
+    r"|tempo (?:pieno|integral)|voltijds?|fulltime|heltid|pełny etat|[mwf]/[mwf]/[dx]|h/f|f/h)\b"
+    r"|正社員|полная занятость",
+    re.IGNORECASE,
+)
+_SALARY_RANGE = re.compile(r"[$€£¥] ?\d[\d,. ]{1,8}[0k] ?(?:[-–—]|\w{1,3}) ?[$€£¥]?\d|000 ?[-–—] ?\d[\d,. ]{1,6}000")
+_APPLY = re.compile(
+    r"\W*(jetzt |hier )?(apply|bewerb|postul|candidat|sollicit|aplikuj|ansök|отклик|応募)", re.IGNORECASE
+)
+
+_EVENT_PATH = re.compile(
+    r"/(events?|event[oi]s?|evenement\w*|veranstaltung\w*|termine|agenda|calendar|kalender|concerts?|konzerte|gigs"
+    r"|meetups?|webinars?|workshops?|whats-on|wydarzenia|evenemang)/(?!index\.|page/)[^/]"
+)
+_CLOCK_TIME = re.compile(
+    r"(?<![\d.])[012]?\d(?:[:h][0-5]\d|(?:\.[0-5]\d)? ?(?:[ap]\.?m\b|uhr|uur|h\b|時))", re.IGNORECASE
+)
+_CALENDAR_LINK = "a[href$='.ics'],a[href*='.ics?'],a[href^='webcal:'],a[href*='calendar/render']"
+_VENUE = "address:not([class*=author],:has([rel~=author])),a[href*='/maps'],a[href*='openstreetmap'],a[href^='geo:']"
+
+
+def read_schema_kind(parsed: ParsedPage, content: Content) -> None:
+    """Record the schema.org type that the main content calls for, with the text that shows it."""
+    path = path_of(parsed.url).lower()
+    for kind, find_sign in (("Recipe", _recipe_sign), ("JobPosting", _job_sign), ("Event", _event_sign)):
+        if sign := find_sign(parsed, content, path):
+            parsed.html.structured.kind = Located(kind, None, snippet_of(collapse(sign, 120)))
+            return
+
+
+def _recipe_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
+    """Return the ingredients, if the page lists kitchen quantities and also has steps or a recipe's URL."""
+    has_path = _RECIPE_PATH.search(path) is not None
+    if not has_path and b"<ol" not in parsed.source and "°".encode() not in parsed.source:
+        return None
+    for holder in islice(content.main.iter_elements(("ul", "table")), _MAX_LISTS):
+        if not _QUANTITY.search(" ".join(holder.text[:1000].split())[:150]):
+            continue
+        rows = (row for row in islice(holder.iter_elements(("li", "tr")), _MAX_ITEMS) if row.select_one("a") is None)
+        items = [" ".join(row.stripped_strings) for row in rows]
+        weighed = [item for item in items if len(item) < 120 and _QUANTITY.search(item)]
+        if len(weighed) >= _MIN_QUANTITIES - has_path and (has_path or _has_steps(content)):
+            return ", ".join(weighed)
+    return None
+
+
+def _has_steps(content: Content) -> bool:
+    steps = content.main.select("ol:not([class*=crumb])>li:not(:has(a))")
+    text = content.main_text[:_MAX_TEXT_CHARS]
+    return len(steps) >= 2 or len({unit.lower() for unit in _COOKING.findall(text)}) >= 2
+
+
+def _job_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
+    """Return what marks a job: two of a job's URL, terms of employment, a salary range and a way to apply."""
+    has_path = _JOB_PATH.search(path) is not None
+    takes_file = any(field.attr("type") == "file" for field in parsed.by_tag("input")[:50])
+    if not (has_path or takes_file or any("/" in h1.value and _JOB_TERMS.search(h1.value) for h1 in parsed.html.h1s)):
+        return None
+    text = content.main_text[:_MAX_TEXT_CHARS]
+    signs = [_around(found) for pattern in (_JOB_TERMS, _SALARY_RANGE) if (found := pattern.search(text))]
+    if way_to_apply := _way_to_apply(content.main) or (takes_file and '<input type="file">'):
+        signs.append(way_to_apply)
+    return signs[0] if len(signs) + has_path >= 2 else None
+
+
+def _way_to_apply(main: Element) -> str | None:
+    for control in islice(main.iter_elements(("a", "button")), 100):
+        if _APPLY.match(label := control.text):
+            return label
+    return None
+
+
+def _event_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
+    """Return the event's date, if two of these go with it: an event's URL, a time, a venue and a calendar file."""
+    has_path, times = _EVENT_PATH.search(path) is not None, parsed.by_tag("time")
+    may_have_more = times and (b"<address" in parsed.source or b"maps" in parsed.source)
+    if not (has_path or may_have_more or b".ics" in parsed.source):
+        return None
+    main, lead = content.main, content.main_text[:_LEAD_CHARS]
+    dated = main.select("time[datetime*='-']")
+    written = WRITTEN_DATE.search(lead)
+    if len(dated) > _MAX_TIMES or not (dated or written):
+        return None
+    has_parts = (main.select_one(selector) is not None for selector in (_CALENDAR_LINK, _VENUE))
+    if has_path + bool(_CLOCK_TIME.search(lead)) + sum(has_parts) < 2:
+        return None
+    return _around(written) if written else dated[0].text.strip() or dated[0].attr("datetime")
+
+
+def _around(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.end() + 40]
