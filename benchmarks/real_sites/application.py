@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+PROJECTS = Path(__file__).with_name("projects")
+
 
 @dataclass(frozen=True)
 class Truth:

@@ -1,0 +1,98 @@
+"""What the sites that are made with Django share."""
+
+import json
+import shutil
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from benchmarks.real_sites.application import PROJECTS, Application, Edit, Truth
+from benchmarks.real_sites.hosting import ask_truth, nginx
+from benchmarks.real_sites.programs import run, running
+
+_RULES = """
+root "{source}/public";
+location /static/ {{ root "{home}"; }}
+location /media/ {{ root "{home}"; }}
+location / {{ try_files $uri @django; }}
+location @django {{
+    proxy_pass "http://unix:{socket}";
+    proxy_set_header Host $http_host;
+    proxy_cache proxied;
+    proxy_cache_valid 200 301 302 404 1d;
+    proxy_ignore_headers Cache-Control Expires Set-Cookie Vary;
+}}
+"""
+
+
+def sql(statement: str) -> Edit:
+    """Changes the site's data, as an editor would in its admin pages."""
+    return Edit("changes.sql", r"\Z", f"{statement};\n")
+
+
+class DjangoSite(Application):
+    """Its project is projects/NAME, with a copy of the stock templates."""
+
+    packages: Sequence[str]
+    data_packages: Sequence[str] = ()
+    stock_templates: str
+
+    def content(self) -> object:
+        """What the project's fill.py finds in content.json."""
+        return None
+
+    def build(self) -> str:
+        source, tools = self.home / "source", self.home / "tools" / "bin"
+        run(sys.executable, "-m", "venv", "tools", cwd=self.home)
+        run(tools / "pip", "install", "django==5.2.*", "gunicorn", "whoosh==2.7.4", *self.packages, cwd=self.home)
+        if self.data_packages:
+            run(tools / "pip", "install", "--no-deps", *self.data_packages, cwd=self.home)
+        shutil.copytree(next(tools.parent.glob(f"lib/*/site-packages/{self.stock_templates}")), source / "templates")
+        for project in ("django", self.name):
+            shutil.copytree(PROJECTS / project, source, dirs_exist_ok=True)
+        (source / "changes.sql").touch()
+        (self.home / "content.json").write_text(json.dumps(self.content()), encoding="utf-8")
+
+        variables = self._variables(self.home / "site.db", small=False)
+        run(tools / "python", "-m", "django", "migrate", cwd=source, **variables)
+        run(tools / "python", "-m", "django", "collectstatic", "--no-input", cwd=source, **variables)
+        for small in (True, False):
+            database = shutil.copy(self.home / "site.db", self._database(small))
+            variables = self._variables(database, small=small)
+            output = run(tools / "python", "-m", "django", "shell", "-c", "import fill", cwd=source, **variables)
+        return f"{self.packages[0]} with its stock templates; {output.splitlines()[-1]}"
+
+    @contextmanager
+    def run(self, source: Path, port: int, *, small: bool) -> Iterator[None]:
+        database, socket = source.with_name("site.db"), source.with_name("django.socket")
+        shutil.copy(self._database(small), database)
+        with closing(sqlite3.connect(database)) as connection:
+            connection.executescript(
+                f"UPDATE django_site SET domain = '127.0.0.1:{port}';"
+                + (source / "changes.sql").read_text(encoding="utf-8")
+            )
+        flags = [f"--env={name}={value}" for name, value in self._variables(database, small=small).items()]
+        flags += [f"--chdir={source}", f"--bind=unix:{socket}", f"--error-logfile={source.parent}/django.log"]
+        flags += ["--preload", "--workers=2", "--timeout=300", "--no-control-socket"]
+        gunicorn = str(self.home / "tools" / "bin" / "gunicorn")
+        with (
+            running(gunicorn, *flags, "wsgi", ready=socket),
+            nginx(source, port, _RULES.format(source=source, home=self.home, socket=socket)),
+        ):
+            yield
+
+    def truth(self, url: str) -> Truth | None:
+        return ask_truth(url)
+
+    def _database(self, small: bool) -> Path:
+        return self.home / ("small.db" if small else "full.db")
+
+    def _variables(self, database: str | Path, *, small: bool) -> dict[str, str]:
+        return {
+            "DJANGO_SETTINGS_MODULE": "settings",
+            "SITE_HOME": str(self.home),
+            "SITE_DATABASE": str(database),
+            "SITE_SIZE": "small" if small else "full",
+        }

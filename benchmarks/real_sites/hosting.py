@@ -1,0 +1,58 @@
+"""An nginx for one site, which keeps the truth about a page from all who do not ask for it."""
+
+import urllib.error
+import urllib.request
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from benchmarks.real_sites.application import Truth
+from benchmarks.real_sites.programs import running
+
+_CONFIG = """
+daemon off;
+master_process off;
+pid nginx.pid;
+error_log error.log;
+events {{}}
+http {{
+    include /etc/nginx/mime.types;
+    default_type application/octet-stream;
+    access_log off;
+    gzip on;
+    gzip_types text/css application/javascript image/svg+xml;
+    client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+    uwsgi_temp_path temp; scgi_temp_path temp;
+    proxy_cache_path proxied keys_zone=proxied:8m inactive=1d;
+    fastcgi_cache_path scripted keys_zone=scripted:8m inactive=1d;
+    map $http_x_truth $truth {{ yes $upstream_http_x_truth; }}
+    server {{
+        listen 127.0.0.1:{port};
+        proxy_hide_header X-Truth;
+        fastcgi_hide_header X-Truth;
+        add_header X-Truth $truth always;
+        include "{source}/*.nginx";
+        {rules}
+    }}
+}}
+"""
+
+
+def nginx(source: Path, port: int, rules: str) -> AbstractContextManager[object]:
+    """Files named *.nginx in the source are part of the server's config, so that a change can edit it."""
+    home = source.parent
+    (home / "nginx.conf").write_text(_CONFIG.format(port=port, source=source, rules=rules), encoding="utf-8")
+    return running("nginx", "-p", home, "-c", "nginx.conf", "-e", "stderr", ready=home / "nginx.pid")
+
+
+def ask_truth(url: str) -> Truth | None:
+    """Reads the header `X-Truth: TYPE TEMPLATE`, which an application adds to its pages."""
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, headers={"X-Truth": "yes"}), timeout=60) as response:
+            header = response.headers["X-Truth"]
+    except urllib.error.HTTPError as error:
+        with error:
+            header = error.headers["X-Truth"]
+    if not header:
+        return None
+    page_type, template = header.split(maxsplit=1)
+    return Truth(template, page_type)

@@ -1,0 +1,18 @@
+"""A django-machina forum, with the questions of the Python FAQ as its topics."""
+
+from dataclasses import asdict
+
+from benchmarks.real_sites.django_site import DjangoSite
+from benchmarks.real_sites.prose import python_manual
+
+
+class Machina(DjangoSite):
+    name = "machina"
+    packages = ("django-machina==1.3.1",)
+    stock_templates = "machina/templates/machina"
+
+    def content(self) -> object:
+        chapters = python_manual(
+            *(f"faq/{name}" for name in ("general", "design", "programming", "library", "windows"))
+        )
+        return [[asdict(section) for section in chapter] for chapter in chapters]
