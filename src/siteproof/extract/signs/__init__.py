@@ -1,0 +1,1 @@
+"""Reads the signs of a page's type: cards, prices and forms."""

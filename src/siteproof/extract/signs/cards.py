@@ -1,0 +1,125 @@
+"""Finds the cards of a page: like elements that each link to another page, as the items of a list do."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from siteproof.extract.dom.parsed import ParsedPage
+from siteproof.model.url.parsing import origin_of, path_and_query, path_of
+
+HEADINGS = "h2,h3,h4,h5"
+_PAGE_LINKS = "a[href]:not([href*='#'],[href^='mailto:'],[href^='tel:'],[href^='javascript:'])"
+_MENUS = "nav,aside,[role=navigation],.menu,.nav,.navbar,.sidebar,.breadcrumb,.pagination,#menu,#nav,#sidebar,#footer"
+_CARD_TAGS = frozenset({"li", "tr", "article", "div", "section", "a", "p", "dt", "td", "figure", "h2", "h3", "h4"})
+_ALIKE_IN_ANY_CLASS = frozenset({"li", "tr", "article"})  # Their classes alternate, or name the item.
+_NUMBER = re.compile(r"\d+")
+_MAX_LINKS = 240
+_MAX_LEVELS = 6
+_MAX_CARDS = 100
+_MAX_GROUPS = 6
+_MAX_WORDS_BEFORE_LINK = 6
+_MAX_UNTITLED_CHARS = 600  # A longer element with no heading is a post or a section.
+
+
+class Cards(NamedTuple):
+    elements: list[Element]
+    urls: list[str]  # Where each leads.
+    characters: int  # The length of their text, without white space.
+
+
+NO_CARDS = Cards([], [], 0)
+_Group = dict[Element, list[Element]]  # Like elements, each with the links in it.
+
+
+def find_cards(parsed: ParsedPage, main: Element) -> Cards:
+    """Return the group of cards that holds the most text. Of a grid's rows and its cells, it is the cells."""
+    best = NO_CARDS
+    for group in sorted(_groups(main), key=len, reverse=True)[:_MAX_GROUPS]:
+        first = next(iter(group))
+        if (menu := first.closest(_MENUS)) is not None and menu != main and main not in menu.descendants:
+            continue
+        sizes = [text_size(card) for card in group]
+        total = sum(sizes)
+        is_even = max(sizes) <= total * (0.8 if len(sizes) == 2 else 0.6)
+        if total > best.characters * 1.5 and is_even and not _are_sections(parsed, group, total):
+            best = _with_urls(parsed, group, total) or best
+    return best
+
+
+def text_size(element: Element) -> int:
+    return len("".join(element.text.split()))
+
+
+def _groups(main: Element) -> list[_Group]:
+    """Group the links and their ancestors by tag and class. Links within a sentence are left out."""
+    groups: dict[tuple[str, str, str, str], _Group] = defaultdict(dict)
+    held: dict[Element, list[Element]] = {}
+    for anchor in main.select(_PAGE_LINKS)[:_MAX_LINKS]:
+        if _is_in_a_sentence(anchor):
+            continue
+        element = anchor
+        for _ in range(_MAX_LEVELS):
+            parent = element.parent
+            if element == main or not isinstance(parent, Element):
+                break
+            if (links := held.get(element)) is not None:
+                links.append(anchor)
+                if len(links) > 3:  # Its ancestors have enough links to choose from too.
+                    break
+            else:
+                links = held[element] = [anchor]
+                if (tag := element.tag) in _CARD_TAGS or "-" in tag:
+                    style = "" if tag in _ALIKE_IN_ANY_CLASS else _style(element)
+                    groups[tag, style, parent.tag, _style(parent)][element] = links
+            element = parent
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _style(element: Element) -> str:
+    names = element.attr("class")
+    return _NUMBER.sub("", names.partition(" ")[0]) if names else ""
+
+
+def _is_in_a_sentence(anchor: Element) -> bool:
+    before = anchor.previous_sibling
+    if before is None or isinstance(before, Element):
+        return False
+    text = before.text.strip()
+    return text.count(" ") >= _MAX_WORDS_BEFORE_LINK or (len(text) > 20 and not text.isascii())
+
+
+def _are_sections(parsed: ParsedPage, group: _Group, characters: int) -> bool:
+    """Whether the elements are the page's own content, as the posts of a thread and the parts of a manual are."""
+    sample = list(islice(group, 2))
+    if characters > _MAX_UNTITLED_CHARS * len(group) and not any(_is_title(link) for link in group[sample[0]]):
+        return True
+    own_path, permalinks = path_of(parsed.url), []
+    for card in sample:
+        parts = ((link.attr("href") or "").partition("#") for link in card.select("a[href*='#']")[:5])
+        permalinks.append({name for address, _, name in parts if address.partition("?")[0] in ("", own_path)})
+    return bool(permalinks[0] - permalinks[1] and permalinks[1] - permalinks[0])
+
+
+def _is_title(link: Element) -> bool:
+    return link.closest(f"h1,{HEADINGS}") is not None or link.select_one(HEADINGS) is not None
+
+
+def _with_urls(parsed: ParsedPage, group: _Group, characters: int) -> Cards | None:
+    """Give each card the link that is its own, or return None if most have none or the group is a menu."""
+    root = f"{origin_of(parsed.url)}/"
+    cards = list(islice(group.values(), _MAX_CARDS))
+    uses = Counter(href for links in cards for href in {link.attr("href") for link in links})
+    urls = []
+    for links in cards:
+        own = [link for link in links if uses[link.attr("href")] == 1]
+        if len(own) > 1:
+            own = [next(filter(_is_title, own), None) or max(own, key=lambda link: len(link.text.strip()))]
+        url = parsed.web_url(own[0].attr("href") or "") if own else None
+        if url and url.startswith(root) and url != parsed.url:
+            if path_and_query(url) in ("/", "/index.html"):
+                return None
+            urls.append(url)
+    return Cards(list(group), urls, characters) if len(urls) >= max(2, len(cards) / 2) else None
