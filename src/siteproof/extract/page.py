@@ -23,6 +23,7 @@ from siteproof.extract.readers.scripts import scripts_of
 from siteproof.extract.readers.shells import read_shell
 from siteproof.extract.readers.structured import read_authorship, read_structured
 from siteproof.extract.readers.traces import read_traces
+from siteproof.extract.signs.reader import read_signs
 from siteproof.extract.text.content import UNSEEN_TAGS, place_streamed_content, read_content, visible_content
 from siteproof.extract.text.credentials import mask_credentials
 from siteproof.extract.text.language import read_language
@@ -109,6 +110,7 @@ def extract_page(
     read_schema_kind(parsed, content)
 
     html.truncated = html.truncated or parsed.references.is_over_budget
+    read_signs(parsed, content)
     asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)
     read_shell(parsed, content.main, scripts, asks_for_scripts=asks_for_scripts)
     has_all_ids = not html.truncated and not html.is_shell and len(ids) <= _MAX_IDS

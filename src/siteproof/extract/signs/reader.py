@@ -33,7 +33,7 @@ _MAX_PARAGRAPHS = 40
 _MAX_SAMPLED_CARDS = 6
 _MAX_CONTROLS = 60
 _MIN_PARAGRAPH_BYTES = 60
-_MIN_EXCERPT_CHARS = 100
+_MIN_TEASER_BYTES = 24
 _ENOUGH_PROSE_BYTES = 1000
 _MAX_WORDS_PER_LISTED_LINK = 400
 _MAX_SHOP_WORDS = 3000
@@ -84,7 +84,7 @@ def _is_teaser(card: Element) -> bool:
     if card.matches(HEADINGS) or card.select_one(f"{HEADINGS},time") is not None:
         return True
     text = " ".join(card.stripped_strings)
-    return len(text) >= _MIN_EXCERPT_CHARS or _DATE.search(text) is not None
+    return len(text.encode(errors="replace")) >= _MIN_TEASER_BYTES or _DATE.search(text) is not None
 
 
 def _prose(main: Element, text: str, cards: set[Element], card_share: int) -> int:
@@ -111,7 +111,8 @@ def _read_offer(parsed: ParsedPage, main: Element, cards: set[Element], signs: S
     signs.order_keys = url_keys(action_of(parsed, form) for form in forms)
     if signs.prices:
         buttons = main.select("button:not(form *,nav *,[aria-expanded],[aria-controls]),form [type=number]")
-        signs.buys = any(not _is_in(control, cards) for control in (*forms, *buttons[:_MAX_CONTROLS]))
+        signs.has_order_form = any(not _is_in(form, cards) for form in forms)
+        signs.has_button = any(not _is_in(button, cards) for button in buttons[:_MAX_CONTROLS])
 
 
 def _is_in(element: Element, cards: set[Element]) -> bool:

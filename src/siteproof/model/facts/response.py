@@ -15,6 +15,7 @@ from siteproof.model.markup.loading import Asset, Loading
 from siteproof.model.markup.located import Located
 from siteproof.model.markup.prose import Prose
 from siteproof.model.markup.rendering import Lab, Rendering
+from siteproof.model.markup.signs import Signs
 from siteproof.model.markup.structure import Structure
 from siteproof.model.markup.structured import Structured
 from siteproof.model.markup.stylesheet import Stylesheet
@@ -97,6 +98,7 @@ class Html(Struct, kw_only=True, omit_defaults=True):
     traces: Traces = field(default_factory=Traces)
     custom: Custom = field(default_factory=Custom)
     structure: Structure = Structure()
+    signs: Signs = field(default_factory=Signs)
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True):

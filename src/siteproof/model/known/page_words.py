@@ -38,7 +38,8 @@ _WORDS = {
         modifier historique imprimer comparer partager editar historial imprimir comparar compartir modifica cronologia
         stampa bewerken geschiedenis afdrukken edytuj drukuj править печать 編集 履歴 印刷 比較 差分 编辑 打印""",
     Hint.ARCHIVE: """
-        tag tags tagged author authors archive archives schlagwort schlagworte stichwort autor autoren archiv auteur
+        tag tags tagged author authors archive archives recent recentchanges changes änderungen activity calendar
+        schlagwort schlagworte stichwort autor autoren archiv auteur
         étiquette etiquette etiqueta archivo autore archivio arquivo archief метка автор архив タグ 著者 アーカイブ 标签""",
     Hint.FORMALITY: """
         privacy terms legal imprint disclaimer cookies tos thanks thank thankyou confirmation impressum datenschutz
@@ -48,7 +49,7 @@ _WORDS = {
         プライバシー 個人情報 利用規約 特定商取引 ありがとう 完了 隐私 条款 谢谢 개인정보 이용약관""",
     Hint.PRODUCT: "product products produkt produkte produit produits producto productos prodotto produto товар 商品",
     Hint.ARTICLE: """
-        blog post posts article articles news guide guides docs beitrag beitraege nachrichten ratgeber magazin actualites
+        blog post posts article articles news guide guides docs beitrag artikel nachrichten ratgeber magazin actualites
         noticias articulo articoli статьи новости 記事 ブログ""",
 }
 _HINTS = {word: hint.value for hint, words in _WORDS.items() for word in words.split()}

@@ -26,11 +26,12 @@ class Signs(Struct, array_like=True, omit_defaults=True, gc=False):
     cards: int = 0
     card_share: int = 0  # The percentage of the text that is in the cards.
     priced_cards: int = 0
-    teaser_cards: int = 0  # Cards with a heading, a date or an excerpt.
+    teaser_cards: int = 0  # Cards with a heading, a date or more text than a label has.
     card_keys: bytes = b""
     pager: bool = False
     prices: int = 0  # Prices that stand alone, outside the cards.
-    buys: bool = False  # It has a price, and a form or a button that could order the item.
+    has_order_form: bool = False  # It has such a price, and a POST form that asks for no text.
+    has_button: bool = False  # It has such a price, and a button or a quantity field.
     passwords: int = 0
     post_forms: int = 0  # POST forms that ask for some text.
     editors: int = 0  # Text areas that come filled in.

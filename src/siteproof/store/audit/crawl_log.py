@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from siteproof.model.config.target import ListedUrl
 from siteproof.model.facts.likeness import ASPECTS, competes, likeness
 from siteproof.model.facts.outcomes import BlockReason
@@ -159,8 +161,9 @@ class CrawlLog:
     def _add_structure(self, page: Page) -> None:
         """Store the little that the model of the site needs of a page, so that it need not read all the facts."""
         if html := page.facts.html:
-            query = "INSERT OR REPLACE INTO structure (url_id, skeleton) VALUES (?, ?)"
-            self._sql.execute(query, (page.id, html.structure.skeleton))
+            query = "INSERT OR REPLACE INTO structure (url_id, skeleton, signs) VALUES (?, ?, ?)"
+            signs = msgpack.encode(html.signs) if html.signs.heading or html.signs.words else None
+            self._sql.execute(query, (page.id, html.structure.skeleton, signs))
 
     def _add_likeness(self, page: Page) -> None:
         """Store the hashes by which the page's duplicates are found, if it can compete with others in search."""
