@@ -1,0 +1,11 @@
+# An initializer that names the view that made a page, to a request that asks.
+ActiveSupport::Notifications.subscribe('render_template.action_view') do |*, payload|
+  RequestStore.store[:template] ||= payload[:identifier][%r{app/views/([^.]+)}, 1]
+end
+
+ActiveSupport.on_load(:action_controller_base) do
+  def process_action(*)
+    super
+    response.headers['X-Template'] = RequestStore.store[:template].to_s if request.headers['X-Template']
+  end
+end
