@@ -10,6 +10,7 @@ from siteproof.model.config.settings import Settings
 from siteproof.model.facts.likeness import Aspect
 from siteproof.model.facts.outcomes import Route
 from siteproof.model.facts.page import Page
+from siteproof.model.facts.siblings import Siblings, Version
 from siteproof.model.markup.anchors import Link
 from siteproof.model.results.findings import Seen
 from siteproof.model.results.stored import CrawlRecord
@@ -124,6 +125,15 @@ class Site(Protocol):
 
     def near_copy(self, page: Page, alike: float) -> NearCopy | None:
         """Return an indexable page that shares at least `alike` of this page's main content, but not all of it."""
+
+    def siblings(self, page: Page) -> Siblings | None:
+        """Return what is usual among the indexable pages of this one's template and type, or None if it is alone."""
+
+    def slowest_neighbour(self, page: Page) -> int:
+        """Return the longest response time, in ms, of the other pages that were requested at about the same time."""
+
+    def versions(self, page: Page) -> list[Version]:
+        """Return the indexable pages in other languages whose URLs differ from this one's only in the language."""
 
     def robots_line(self, url: str, agent: str) -> Seen | None:
         """Return the line of robots.txt that keeps the crawler from the URL, or None if it may fetch it."""

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from siteproof.analysis.findings.duplicates import DuplicateIndex, NearCopies
 from siteproof.analysis.findings.runner import BATCH_PAGES
+from siteproof.analysis.findings.siblings import SiblingIndex
+from siteproof.analysis.findings.versions import VersionIndex
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.graph.link_traits import link_traits
@@ -19,6 +21,7 @@ from siteproof.model.config.settings import Settings
 from siteproof.model.facts.likeness import ASPECTS, Aspect, likeness
 from siteproof.model.facts.outcomes import BlockReason, Route, State
 from siteproof.model.facts.page import Page
+from siteproof.model.facts.siblings import Siblings, Version
 from siteproof.model.markup.anchors import Link
 from siteproof.model.results.findings import Seen
 from siteproof.model.results.stored import CrawlRecord
@@ -76,6 +79,8 @@ class StoredSite:
         self._link_details = lru_cache(maxsize=1)(facts.link_details)
         self._ids: dict[str, frozenset[str] | None] = {}
         self._cached_ids = 0
+        self._siblings = SiblingIndex(facts.file, model, urls.url_of)
+        self._versions = VersionIndex(facts.file, urls.url_of)
 
     @cached_property
     def home(self) -> Page | None:
@@ -160,6 +165,15 @@ class StoredSite:
             return None
         url_of = self._urls.url_of
         return NearCopy(url_of(partner), copies.share.item(page.id), url_of(copies.first.item(page.id)))
+
+    def siblings(self, page: Page) -> Siblings | None:
+        return self._siblings.of(page.id)
+
+    def slowest_neighbour(self, page: Page) -> int:
+        return self._siblings.slowest_neighbour(page.id)
+
+    def versions(self, page: Page) -> list[Version]:
+        return self._versions.of(page.id)
 
     def robots_line(self, url: str, agent: str) -> Seen | None:
         if (robots := self._robots.get(origin_of(url)) if is_web(url) else None) is None:

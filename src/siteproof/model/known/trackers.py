@@ -14,3 +14,11 @@ TRACKER_URL = re.compile(
     )""",
     re.VERBOSE,
 )
+
+ANALYTICS_SCRIPT = re.compile(
+    r"""analytics | googletagmanager\.com | /(gtag|gtm|stats)[./] | plausible | matomo | piwik | umami | fathom
+    | goatcounter | gc\.zgo\.at | cloudflareinsights | cdn\.segment\. | mixpanel | cdn\.amplitude\. | posthog | pirsch
+    | mc\.yandex\. | hm\.baidu\.com | adobedtm\.com | /_vercel/insights/""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Matches the address of a script that counts visits, whether a service or the site itself serves it."""

@@ -50,6 +50,9 @@ class Traits(Struct, kw_only=True, frozen=True, omit_defaults=True):
     reports_failed_request: bool = False
     """Its finding is that the page's request failed. Once that is accepted, the page does not count as withheld."""
 
+    parts: tuple[str, ...] = ()
+    """The parts whose absence it reports, such as "canonical". A diff says that a template lost them."""
+
     quotes_file: str | None = None
     """The path of the file that its evidence is a line of, if that is not the page."""
 

@@ -94,6 +94,11 @@ CREATE VIEW problems AS
 
 _VERSION_2 = """
 ALTER TABLE graph ADD COLUMN refresh_end INTEGER;
+ALTER TABLE visits ADD COLUMN parts INTEGER;
+ALTER TABLE visits ADD COLUMN main_words INTEGER;
+ALTER TABLE visits ADD COLUMN html_bytes INTEGER;
+ALTER TABLE visits ADD COLUMN lang TEXT;
+ALTER TABLE visits ADD COLUMN text_language TEXT;
 ALTER TABLE findings ADD COLUMN selector TEXT;
 ALTER TABLE findings ADD COLUMN columns BLOB;
 ALTER TABLE causes ADD COLUMN rules TEXT;

@@ -3,6 +3,7 @@
 import msgspec
 
 from siteproof.model.facts.page import Page
+from siteproof.model.facts.parts import is_whole, parts_of
 from siteproof.store.audit.packing import text_without_passwords
 
 
@@ -32,6 +33,11 @@ def visit_row(page: Page, redirects_to: int | None) -> dict[str, object]:
         "canonical": canonical.value if canonical else None,
         "extracted": _as_json(html.custom.extracted) if html and html.custom.extracted else None,
         "rendered": int(page.facts.is_rendered),
+        "parts": parts_of(page) if html and is_whole(html) else None,
+        "main_words": html.main_word_count if html else None,
+        "html_bytes": html.bytes_read if html else None,
+        "lang": html.lang.value[:35].lower().replace("_", "-") if html else None,
+        "text_language": html.prose.language if html else None,
     }
 
 

@@ -63,7 +63,7 @@ class StoredFacts:
     """Reads an audit's pages, links and hashes, unmasked."""
 
     def __init__(self, file: AuditFile, record: CrawlRecord) -> None:
-        self._file = file
+        self.file = file
         self._is_internal = record.origins.contains
         self._start_id = record.start_id
         self._started_at = record.started_at
@@ -80,10 +80,10 @@ class StoredFacts:
                 AND NOT (coalesce(status, 0) IN (404, 410) AND urls.id IN (SELECT url_id FROM rechecks))
             )
             ORDER BY urls.id"""
-        return map(self._page_of, self._file.rows(query, self._start_id))
+        return map(self._page_of, self.file.rows(query, self._start_id))
 
     def html_pages(self) -> Iterator[Page]:
-        return map(self._page_of, self._file.rows(f"{_SELECT_PAGE_FACTS} WHERE visits.word_count IS NOT NULL"))
+        return map(self._page_of, self.file.rows(f"{_SELECT_PAGE_FACTS} WHERE visits.word_count IS NOT NULL"))
 
     def page(self, url_id: int) -> Page:
         return self._page_of(self._first_row(f"{_SELECT_PAGE_FACTS} WHERE urls.id = ?", url_id))
@@ -108,24 +108,24 @@ class StoredFacts:
     def link_details(self, url_id: int) -> list[Link]:
         """Return the text, line and place of the page's links, in the order of `link_targets`."""
         row = self._first_row("SELECT link_details FROM facts WHERE url_id = ?", url_id)
-        return self._file.packer.unpack(row[0], list[Link]) if row and row[0] else []
+        return self.file.packer.unpack(row[0], list[Link]) if row and row[0] else []
 
     def element_ids(self, url_id: int) -> list[str] | None:
         """Return the ids that a fragment can point at on the page, or None if not all of its HTML was read."""
         row = self._first_row("SELECT ids FROM facts WHERE url_id = ?", url_id)
-        return self._file.packer.unpack(row[0], list[str]) if row and row[0] else None
+        return self.file.packer.unpack(row[0], list[str]) if row and row[0] else None
 
     def urls(self) -> Iterator[tuple[int, str]]:
-        return self._file.rows("SELECT id, url FROM urls")
+        return self.file.rows("SELECT id, url FROM urls")
 
     def hashes(self, aspect: Aspect) -> Iterator[tuple[int, int]]:
         """Yield the id of each page that could have duplicates, with the hash of this aspect of it."""
-        return self._file.rows(f"SELECT url_id, {aspect} FROM likeness WHERE {aspect} IS NOT NULL ORDER BY url_id")
+        return self.file.rows(f"SELECT url_id, {aspect} FROM likeness WHERE {aspect} IS NOT NULL ORDER BY url_id")
 
     def sketches(self) -> Iterator[tuple[int, bytes]]:
         """Yield the id and text sketch of the first page with each distinct content, in order of id."""
         firsts = "SELECT min(url_id) FROM likeness WHERE content IS NOT NULL GROUP BY content"
-        return self._file.rows(f"SELECT url_id, sketch FROM likeness WHERE url_id IN ({firsts}) ORDER BY url_id")
+        return self.file.rows(f"SELECT url_id, sketch FROM likeness WHERE url_id IN ({firsts}) ORDER BY url_id")
 
     def has_unread_pages(self) -> bool:
         """Whether the site has a page that search engines may read, and that this audit did not request as one."""
@@ -136,11 +136,11 @@ class StoredFacts:
                     SELECT url_id FROM frontier
                 ))
             ) LIMIT 1"""
-        return next(self._file.rows(query), None) is not None
+        return next(self.file.rows(query), None) is not None
 
     def figures(self) -> Iterator[Figures]:
         """Yield the state, status, depth, size and response time of each URL that was requested as a page."""
-        return self._file.rows(
+        return self.file.rows(
             """SELECT state, status, depth, size, response_ms FROM visits LEFT JOIN graph USING (url_id)
             WHERE is_page"""
         )
@@ -150,21 +150,21 @@ class StoredFacts:
         query = (
             "SELECT url_id, facts FROM visits CROSS JOIN facts USING (url_id) WHERE word_count >= 0 AND NOT indexable"
         )
-        for url_id, packed in self._file.rows(query):
-            with self._file.errors():
-                html = self._file.packer.unpack(packed, Facts).html
+        for url_id, packed in self.file.rows(query):
+            with self.file.errors():
+                html = self.file.packer.unpack(packed, Facts).html
             if html and html.refresh:
                 yield url_id, html.refresh.value
 
     def listed_urls(self) -> Iterator[ListedUrl]:
         """Yield the rows of the user's URL list."""
         query = "SELECT url, expected, line FROM url_list JOIN urls ON id = url_id ORDER BY line"
-        return (ListedUrl(*row) for row in self._file.rows(query))
+        return (ListedUrl(*row) for row in self.file.rows(query))
 
     def visit_summaries(self) -> Iterator[VisitSummary]:
         """Yield a summary of the visit to each URL that was requested."""
         query = "SELECT url_id, state, status, is_page, redirects_to, noindex, indexable FROM visits"
-        for url_id, state, *rest in self._file.rows(query):
+        for url_id, state, *rest in self.file.rows(query):
             yield VisitSummary(url_id, State(state), *rest)
 
     def ids(self, which: Literal["internal", "in_sitemap", "mapped", "blocked", "noindex"]) -> Iterator[int]:
@@ -176,20 +176,20 @@ class StoredFacts:
             "blocked": "SELECT url_id FROM blocked",
             "noindex": "SELECT url_id FROM visits WHERE noindex",
         }[which]
-        return (url_id for (url_id,) in self._file.rows(query))
+        return (url_id for (url_id,) in self.file.rows(query))
 
     def _first_row(self, query: str, argument: int) -> Any:
         # Rules run these queries, and a failing disk must not pass for a crashed rule.
         try:
-            return self._file.sql.execute(query, (argument,)).fetchone()
+            return self.file.sql.execute(query, (argument,)).fetchone()
         except sqlite3.Error:
-            with self._file.errors():  # Entered only here, since this runs several times for each page.
+            with self.file.errors():  # Entered only here, since this runs several times for each page.
                 raise
 
     def _page_of(self, row: Any) -> Page:
         url_id, url, reason, listed, alternates, facts, state, status, is_page, hop, target, *rest = row
         attempts, detail, content_type, size, response_ms, expected, lastmod = rest
-        unpack = self._file.packer.unpack
+        unpack = self.file.packer.unpack
         page = Page(
             id=url_id,
             url=url,
