@@ -9,6 +9,7 @@ python run.py test --all [ARGS]   also run those that start processes, browsers 
 python run.py lint                check style, types and the layers
 python run.py bench [FLAGS]       compare an audit's cost with Scrapy's
 python run.py accuracy [FLAGS]    plant faults in real pages, and count those found
+python run.py understanding DIR   edit real applications, and check the causes
 
 Any other command goes to siteproof, as in: python run.py issues --severity high
 """
@@ -34,6 +35,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 STAMP = VENV / "siteproof-install.json"
 EXTRAS = {"mcp": "mcp", "serve": "server", "worker": "fleet"}
+BENCHMARKS = ("accuracy", "understanding")
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 PIP_LINES_SHOWN = 40
 NETWORK_ERROR = re.compile(
@@ -187,20 +189,20 @@ def main(command: str = "--help", *arguments: str) -> int:
     if command in ("--help", "-h", "help"):
         print(__doc__)
         return 0
-    if command not in ("test", "lint", "bench", "accuracy"):
+    if command not in ("test", "lint", "bench", *BENCHMARKS):
         prepare(EXTRAS.get(command))
         if command == "demo" and names_a_site(list(arguments)):
             command = "audit"
         return hand_over(program("siteproof"), command, *arguments)
 
-    prepare("test" if command == "accuracy" else command)
+    prepare("test" if command in BENCHMARKS else command)
     os.chdir(ROOT)
     if command == "test":
         return run_tests(arguments)
     if command == "bench":
         return hand_over(program("python"), "-m", "benchmarks.compare", *arguments)
-    if command == "accuracy":
-        return hand_over(program("python"), "-m", "benchmarks.accuracy", *arguments)
+    if command in BENCHMARKS:
+        return hand_over(program("python"), "-m", f"benchmarks.{command}", *arguments)
     return lint()
 
 
