@@ -57,9 +57,9 @@ class SiblingIndex:
         return keys[order], rows[order]
 
     def _summary(self, rows: NDArray[np.void]) -> Siblings:
-        having = {part: int(np.count_nonzero(rows["parts"] & part.value)) for part in Part}
+        ids = {part: rows["id"][(rows["parts"] & part.value) != 0] for part in Part}
+        having = {part: len(ids[part]) for part in Part}
         enough = max(_MIN_HAVING, len(rows) - max(1, int(len(rows) * _MAX_SHARE_LACKING)))
-        with_items = rows["id"][(rows["parts"] & Part.ITEMS.value) != 0]
         return Siblings(
             pages=len(rows),
             having=having,
@@ -67,7 +67,7 @@ class SiblingIndex:
             words=_spread(rows["words"]),
             size=_spread(rows["size"]),
             response_ms=_spread(rows["response_ms"]),
-            with_items=[self._url_of(url_id) for url_id in with_items[:_MAX_EXAMPLES].tolist()],
+            examples={part: [*map(self._url_of, ids[part][:_MAX_EXAMPLES].tolist())] for part in Part},
         )
 
 

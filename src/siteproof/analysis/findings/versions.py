@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from siteproof.model.facts.parts import Part
 from siteproof.model.facts.siblings import Version
-from siteproof.model.known.languages import ENGLISH_NAMES, are_close, primary_language
+from siteproof.model.known.languages import ENGLISH_NAMES, are_close, are_different, primary_language
 from siteproof.model.url.language_marks import split_language
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.queries.parts import PageLanguage, has_several_languages, page_languages
@@ -58,13 +58,6 @@ class VersionIndex:
         if len(rows) < 2:
             return []
         return [Version(self._url_of(url_id), self._tags[number], is_joined) for _, url_id, number, is_joined in rows]
-
-
-def are_different(one: str, other: str) -> bool:
-    """Whether two tags name different languages, or one language in two regions."""
-    if not (one and other):
-        return False
-    return primary_language(one) != primary_language(other) or (one != other and "-" in one and "-" in other)
 
 
 def _language_of(page: PageLanguage, mark: str) -> str:

@@ -1,4 +1,4 @@
-"""Tells from a page's content whether it is a recipe, a job posting or an event. Each needs two signs that agree."""
+"""Tells from a page's content whether it is a recipe, a job posting, an event or a dated post."""
 
 import re
 from itertools import islice
@@ -18,6 +18,8 @@ _MAX_ITEMS = 30
 _MAX_TIMES = 4  # A page with more dates lists events.
 _MAX_TEXT_CHARS = 6000
 _LEAD_CHARS = 600
+_HEADING_CHARS = 150
+_BYLINE_CHARS = 120
 _MIN_QUANTITIES = 3
 
 _KITCHEN_UNITS = (
@@ -52,12 +54,14 @@ _CLOCK_TIME = re.compile(
 )
 _CALENDAR_LINK = "a[href$='.ics'],a[href*='.ics?'],a[href^='webcal:'],a[href*='calendar/render']"
 _VENUE = "address:not([class*=author],:has([rel~=author])),a[href*='/maps'],a[href*='openstreetmap'],a[href^='geo:']"
+_UPDATED = re.compile(r"updated|modified|edited|revised|effective|as of|stand|aktualis|à jour|actualiz|aggiorn", re.I)
 
 
 def read_schema_kind(parsed: ParsedPage, content: Content) -> None:
     """Record the schema.org type that the main content calls for, with the text that shows it."""
     path = path_of(parsed.url).lower()
-    for kind, find_sign in (("Recipe", _recipe_sign), ("JobPosting", _job_sign), ("Event", _event_sign)):
+    finders = {"Recipe": _recipe_sign, "JobPosting": _job_sign, "Event": _event_sign, "Article": _post_sign}
+    for kind, find_sign in finders.items():
         if sign := find_sign(parsed, content, path):
             parsed.html.structured.kind = Located(kind, None, snippet_of(collapse(sign, 120)))
             return
@@ -120,6 +124,18 @@ def _event_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     if has_path + bool(_CLOCK_TIME.search(lead)) + sum(has_parts) < 2:
         return None
     return _around(written) if written else dated[0].text.strip() or dated[0].attr("datetime")
+
+
+def _post_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
+    """Return the date beside the headline, unless it is that of an update, as on a policy or in a manual."""
+    heading = parsed.html.h1s[0].value[:_HEADING_CHARS] if parsed.html.h1s else ""
+    at = max(0, content.main_text.find(heading, 0, _MAX_TEXT_CHARS))
+    lead = content.main_text[max(0, at - _BYLINE_CHARS // 2) : at + len(heading) + _BYLINE_CHARS]
+    shown = (" ".join(time.text.split()) for time in parsed.by_tag("time")[:_MAX_TIMES])
+    date = next((text for text in shown if text and text in lead), None)
+    if not date and ("20" in lead or "19" in lead) and (written := WRITTEN_DATE.search(lead)):
+        date = written[0]
+    return date if date and not _UPDATED.search(lead.partition(date)[0][-30:]) else None
 
 
 def _around(found: re.Match[str]) -> str:

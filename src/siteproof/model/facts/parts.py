@@ -59,6 +59,26 @@ _DATA_PARTS = {
 SCHEMA_TYPES = {part: name for part, (name, _) in _DATA_PARTS.items()}
 """The schema.org type of each part that is structured data of one kind."""
 
+PART_NAMES = {
+    Part.INDEXABILITY: "indexability",
+    Part.TITLE: "title",
+    Part.DESCRIPTION: "description",
+    Part.CANONICAL: "canonical",
+    Part.H1: "h1",
+    Part.HREFLANG: "hreflang",
+    Part.LANG: "lang attribute",
+    Part.VIEWPORT: "viewport tag",
+    Part.OPEN_GRAPH: "Open Graph tags",
+    Part.ANALYTICS: "analytics tag",
+    Part.MAIN_CONTENT: "main content",
+    Part.BREADCRUMB: "breadcrumb",
+    Part.PRICE: "price",
+    Part.ITEMS: "items",
+    Part.STRUCTURED_DATA: "structured data",
+    **{part: f"{name} markup" for part, name in SCHEMA_TYPES.items()},
+}
+"""What each part that a page can miss is called in a sentence."""
+
 _TYPES = re.compile(r'"@type"\s*:\s*(\[[^\]]{0,300}\]|"[^"]{0,100}")')
 _TYPE_NAME = re.compile(r'(\w+)"')
 # Operators are slow on the members of an IntFlag, so `parts_of` sums plain numbers.

@@ -1,6 +1,6 @@
 """What is usual among the pages that one template made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from siteproof.model.facts.parts import Part
@@ -9,9 +9,9 @@ from siteproof.model.facts.parts import Part
 class Spread(NamedTuple):
     """Three quantiles of a figure. None of them moves much if a few pages are far off."""
 
-    low: float  # A tenth of the pages have less.
-    median: float
-    high: float  # A tenth have more.
+    low: int  # A tenth of the pages have less.
+    median: int
+    high: int  # A tenth have more.
 
 
 class Siblings(NamedTuple):
@@ -23,7 +23,7 @@ class Siblings(NamedTuple):
     words: Spread  # In the main content.
     size: Spread  # Bytes of HTML.
     response_ms: Spread
-    with_items: Sequence[str]  # The URLs of a few that list items.
+    examples: Mapping[Part, list[str]]  # The URLs of a few that have each part.
 
 
 class Version(NamedTuple):

@@ -51,3 +51,10 @@ def are_close(one: str, other: str) -> bool:
 def detected_name(code: str) -> str:
     """Return the name of a detected language, without choosing among those that detection cannot tell apart."""
     return "Bosnian, Croatian or Serbian" if code in _SERBO_CROATIAN else ENGLISH_NAMES[code]
+
+
+def are_different(one: str, other: str) -> bool:
+    """Whether two tags name different languages, or one language in two regions."""
+    if not (one and other):
+        return False
+    return primary_language(one) != primary_language(other) or (one != other and "-" in one and "-" in other)
