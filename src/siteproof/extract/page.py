@@ -21,6 +21,7 @@ from siteproof.extract.readers.missing_urls import read_missing_urls
 from siteproof.extract.readers.prose import read_headings, read_placeholders
 from siteproof.extract.readers.scripts import scripts_of
 from siteproof.extract.readers.shells import read_shell
+from siteproof.extract.readers.structure import StructureReader
 from siteproof.extract.readers.structured import read_authorship, read_structured
 from siteproof.extract.readers.traces import read_traces
 from siteproof.extract.signs.reader import read_signs
@@ -76,6 +77,7 @@ def extract_page(
         encoding=document.encoding or "UTF-8", bytes_read=len(body), truncated=truncated or was_cut
     )
     parsed = ParsedPage(url, headers, body, document, facts, own)
+    structure = StructureReader(parsed)
     if custom:
         custom.read_markup(parsed)
     read_head(parsed, is_rendered=is_rendered)
@@ -87,7 +89,7 @@ def extract_page(
     ids_by_root = read_ids(parsed)
 
     scripts = scripts_of(parsed.by_tag("script"))
-    noscripts = [(own_text(noscript), noscript.source_line) for noscript in parsed.by_tag("noscript")]
+    noscripts = [(own_text(noscript), noscript) for noscript in parsed.by_tag("noscript")]
     _empty_unseen_elements(parsed)
     read_headings(parsed)
     read_controls(parsed, ids_by_root)
@@ -113,6 +115,7 @@ def extract_page(
     read_signs(parsed, content)
     asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)
     read_shell(parsed, content.main, scripts, asks_for_scripts=asks_for_scripts)
+    structure.finish()
     has_all_ids = not html.truncated and not html.is_shell and len(ids) <= _MAX_IDS
     return Extraction(
         facts, links.links, content.main_text[:max_text].rstrip(), sorted(ids) if has_all_ids else None, cues

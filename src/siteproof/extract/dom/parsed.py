@@ -6,6 +6,7 @@ from typing import cast
 
 from turbohtml import Document, Element
 
+from siteproof.extract.dom.outline import OutlineBuilder
 from siteproof.extract.dom.references import References
 from siteproof.extract.dom.shadow_roots import SHADOW_TEMPLATES, ShadowRoots
 from siteproof.model.facts.response import Facts, Headers, Html
@@ -18,7 +19,7 @@ _INDEXED_TAGS = frozenset(
     {
         *("base", "title", "meta", "link", "script", "style", "template", "noscript", "noembed", "noframes"),
         *("img", "image", "picture", "source", "video", "audio", "track", "iframe", "frame", "embed", "object"),
-        *("form", "input", "button", "select", "textarea", "label", "article", "time"),
+        *("form", "input", "button", "select", "textarea", "label", "article", "time", "nav"),
         *("h1", "h2", "h3", "h4", "h5", "h6"),
     }
 )
@@ -54,6 +55,7 @@ class ParsedPage:
         self.shadow_roots = ShadowRoots(document)
         self.elements = _indexed_elements(document, self.shadow_roots)
         """The elements with an indexed tag, in document order."""
+        self.outline = OutlineBuilder(root)
         self._by_tag: dict[str, list[Element]] = defaultdict(list)
         for element in self.elements:
             self._by_tag[element.tag].append(element)
@@ -89,6 +91,11 @@ class ParsedPage:
         """Return the elements of the body that hold this text directly."""
         found = self.body.xpath("descendant-or-self::*[text()[contains(., $text)]]", text=text)
         return cast("list[Element]", found)
+
+    def column_of(self, element: Element) -> int | None:
+        """Return the column of an element that is evidence, and make sure that the outline has the element."""
+        self.outline.add(element)
+        return element.source_col
 
     def own_url(self, url: str) -> str:
         """Map a URL at the site's published address to the audited copy. Any other URL stays as it is."""

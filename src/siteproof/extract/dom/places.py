@@ -65,11 +65,11 @@ def _place_of_region(region: Element) -> Place:
 
 
 def located(value: str, element: Element) -> Located:
-    """Return a value with the line, start tag and place of an element of the body.
+    """Return a value with the position, start tag and place of an element of the body.
 
     Finding the place takes some microseconds, so call this only for what may be a fault.
     """
-    return Located(value, element.source_line, start_tag(element), place_of(element))
+    return Located(value, element.source_line, start_tag(element), place_of(element), element.source_col)
 
 
 def first_of_each(found: Iterable[tuple[str, Element]]) -> list[Located]:

@@ -32,6 +32,11 @@ class ShadowRoots:
         """Return a name for the element's shadow root, or "" for the document itself."""
         return self._roots.get(element, "")
 
+    def hosts(self) -> set[Element]:
+        """Return the elements that have a shadow root."""
+        parents = ((element.parent, root) for element, root in self._roots.items() if root)
+        return {parent for parent, root in parents if isinstance(parent, Element) and self.root_of(parent) != root}
+
     def flatten(self) -> None:
         """Put each root in place of its template, with the host's children in its slots."""
         templates = self._document.select(SHADOW_TEMPLATES)[:_MAX_ROOTS]

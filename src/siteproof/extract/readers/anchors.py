@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from urllib.parse import unquote
 
+from msgspec.structs import replace
 from turbohtml import Element
 
 from siteproof.extract.dom.document import snippet_of
@@ -13,7 +14,7 @@ from siteproof.extract.dom.parsed import MISPLACED_HREFS, NOFOLLOW_LINKS, Parsed
 from siteproof.extract.dom.places import first_of_each
 from siteproof.extract.readers.link_texts import is_generic
 from siteproof.extract.readers.links import LinkReader
-from siteproof.model.markup.anchors import Fragments
+from siteproof.model.markup.anchors import Fragments, Link
 from siteproof.model.markup.located import Located
 from siteproof.model.text import collapse
 from siteproof.model.url.fragments import is_missing
@@ -55,11 +56,15 @@ def read_anchors(parsed: ParsedPage, reader: LinkReader, ids: Container[str]) ->
 
     for url, link in reader.links.items():
         if ("?" in url or ";" in url) and len(anchors.tracked) < _MAX_RECORDED_LINKS and dropped_parameter(url):
-            anchors.tracked.append(Located(parsed.own_url(url), link.line, snippet_of(link.snippet), link.place))
+            anchors.tracked.append(_evidence(parsed.own_url(url), link))
         if not link.place and not url.startswith(own_root):
             anchors.outside_sources += parsed.own_url(url) == url
             if _DOUBLED_SCHEME.match(url) and len(anchors.invalid) < _MAX_RECORDED_LINKS:
-                anchors.invalid.append(Located(link.href, link.line, snippet_of(link.snippet)))
+                anchors.invalid.append(_evidence(link.href, link))
+
+
+def _evidence(value: str, link: Link) -> Located:
+    return Located(value, link.line, snippet_of(link.snippet), link.place, link.column)
 
 
 def _href(anchor: Element) -> str:
@@ -74,7 +79,7 @@ def _with_text(found: _Found) -> list[Located]:
     """Return evidence for each anchor, with the link's text after its start tag."""
     kept = dict(islice(found, _MAX_RECORDED_LINKS))
     return [
-        Located(one.value, one.line, snippet_of(f"{one.snippet}{collapse(kept[one.value].text, 40)}</a>"), one.place)
+        replace(one, snippet=snippet_of(f"{one.snippet}{collapse(kept[one.value].text, 40)}</a>"))
         for one in first_of_each(kept.items())
     ]
 
@@ -140,6 +145,7 @@ def _read_fragments(parsed: ParsedPage, reader: LinkReader, ids: Container[str])
             entry.names.append(name)
             entry.lines.append(anchor.source_line)
             entry.places.append(place)
+            entry.columns.append(anchor.source_col)
         elif name not in ids and is_missing(name, ids) and not anchor.matches(f"{_WIDGET},[onclick]"):
             missing.append((name, anchor))
     parsed.html.anchors.fragments = list(by_url.values())

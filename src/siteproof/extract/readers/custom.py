@@ -75,7 +75,7 @@ class CustomReader:
                 values = (_value_of(one, query.attribute) for one in found)
                 custom.extracted[query.name] = [value for value in values if value is not None]
             else:
-                custom.matches[query.key] = _evidence(found[0]) if found else None
+                custom.matches[query.key] = _evidence(parsed, found[0]) if found else None
 
     def read_text(self, parsed: ParsedPage, text: str) -> None:
         """Look for each check's phrase in `text`, which is all that a visitor sees."""
@@ -113,12 +113,11 @@ def _value_of(match: Node | str, attribute: str | None) -> str | None:
     return value and mask_passwords(collapse(value, _MAX_VALUE_CHARS))
 
 
-def _evidence(match: Node | str) -> Located:
-    return (
-        located("", match)
-        if isinstance(match, Element)
-        else Located("", None, snippet_of(_value_of(match, None) or ""))
-    )
+def _evidence(parsed: ParsedPage, match: Node | str) -> Located:
+    if not isinstance(match, Element):
+        return Located("", None, snippet_of(_value_of(match, None) or ""))
+    parsed.outline.add(match)
+    return located("", match)
 
 
 def _normalised(text: str) -> str:

@@ -38,7 +38,10 @@ def first_of_each_kind(lost: list[Element]) -> list[Located]:
     for element in lost:
         if len(firsts) < _MAX_KINDS and (kind := _kind_of(element)):
             firsts.setdefault(kind, element)
-    return [Located(kind, element.source_line, start_tag(element)) for kind, element in firsts.items()]
+    return [
+        Located(kind, element.source_line, start_tag(element), column=element.source_col)
+        for kind, element in firsts.items()
+    ]
 
 
 def _kind_of(element: Element) -> str | None:

@@ -25,7 +25,9 @@ _ROBOT_NAME = re.compile(r"robots|[\w-]{0,30}bot(-news)?|slurp|yandex")
 def read_head(parsed: ParsedPage, *, is_rendered: bool) -> None:
     """Record a page's language, doctype and charsets, and what its title, meta and link elements declare."""
     root, html = parsed.root, parsed.html
-    html.lang = Located(collapse(root.attr("lang") or "", 50), root.source_line, start_tag(root))
+    html.lang = Located(
+        collapse(root.attr("lang") or "", 50), root.source_line, start_tag(root), column=root.source_col
+    )
     html.head_complete = not html.truncated or len(parsed.body) > 0
     html.head.has_doctype = any(isinstance(node, Doctype) for node in parsed.document.children)
     html.head.ended_by = early_end(parsed)
@@ -62,7 +64,8 @@ class _HeadReader:
     def _title(self, element: Element) -> None:
         if element.namespace is Namespace.HTML and len(self._html.titles) < _MAX_REPEATS:
             text = collapse(element.text, _MAX_VALUE_CHARS)
-            self._html.titles.append(Located(text, element.source_line, snippet_of(f"<title>{text}</title>")))
+            snippet = snippet_of(f"<title>{text}</title>")
+            self._html.titles.append(Located(text, element.source_line, snippet, column=element.source_col))
 
     def _meta(self, element: Element) -> None:
         name = (element.attr("name") or "").strip().lower()
@@ -72,7 +75,9 @@ class _HeadReader:
                 self._html.descriptions.append(_located(collapse(content, _MAX_VALUE_CHARS), element))
         elif _ROBOT_NAME.fullmatch(name):
             if self._parsed.has_room(self._facts.robots):
-                tag = RobotsTag(name, robots_directives(content), element.source_line, start_tag(element))
+                tag = RobotsTag(
+                    name, robots_directives(content), element.source_line, start_tag(element), element.source_col
+                )
                 self._facts.robots.append(tag)
         elif name == "viewport":
             self._html.head.viewport = _located(collapse(content, _MAX_VALUE_CHARS), element)
@@ -117,10 +122,10 @@ class _HeadReader:
             self._html.head.stray_alternate = self._html.head.stray_alternate or _located(language, element)
         elif self._parsed.has_room(self._facts.alternates) and (url := self._references.web_url(href)):
             is_relative = not is_written_in_full(href)
-            entry = Alternate(language, url, element.source_line, start_tag(element), is_relative)
+            entry = Alternate(language, url, element.source_line, start_tag(element), is_relative, element.source_col)
             self._facts.alternates.append(entry)
 
 
 def _located(value: str, element: Element) -> Located:
     """Return a value with its element's line and start tag. Unlike `places.located`, it looks up no place."""
-    return Located(value, element.source_line, start_tag(element))
+    return Located(value, element.source_line, start_tag(element), column=element.source_col)

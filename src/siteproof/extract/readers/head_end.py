@@ -25,7 +25,7 @@ def early_end(parsed: ParsedPage) -> Located | None:
         return None
     for first in parsed.body:
         if isinstance(first, Element):
-            return Located(name, first.source_line, start_tag(first))
+            return Located(name, first.source_line, start_tag(first), column=parsed.column_of(first))
         if isinstance(first, Text) and first.data.strip():
             return Located(name, None, snippet_of(ascii(collapse(first.data, 100))))  # It may be an unseen character.
     return None

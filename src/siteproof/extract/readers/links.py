@@ -44,8 +44,8 @@ class LinkReader:
         self._characters = 0
         self._noscript_tags = 0
 
-    def read(self, root: Element, line: int | None = None) -> None:
-        """Collect the links under an element. `line` replaces their own, for markup that was parsed apart."""
+    def read(self, root: Element, holder: Element | None = None) -> None:
+        """Collect the links under an element. Markup that was parsed apart takes the position of its `holder`."""
         room = _MAX_ANCHORS - len(self._anchors)
         anchors = list(islice(root.iter_elements(ANCHORS), room))
         self.is_full = self.is_full or len(anchors) == room
@@ -86,13 +86,14 @@ class LinkReader:
                 if len(links) >= MAX_LINKS:
                     break
                 shown = mask_passwords(href) if "@" in href else href
-                links[url] = Link(shown[:_MAX_HREF_CHARS], text, line or anchor.source_line, place)
+                at = holder or anchor
+                links[url] = Link(shown[:_MAX_HREF_CHARS], text, at.source_line, place, at.source_col)
             urls.append(url)
         self.is_full = self.is_full or len(urls) - first < len(anchors) or characters > _MAX_CHARACTERS
         self._anchors += anchors[: len(urls) - first]
         self._characters = characters
 
-    def read_noscript(self, markup: str, line: int | None) -> None:
+    def read_noscript(self, markup: str, noscript: Element) -> None:
         """Collect the links in a <noscript>.
 
         A parser with scripting on reads its content as plain text, but crawlers follow its links.
@@ -103,7 +104,7 @@ class LinkReader:
         if self._noscript_tags > _MAX_NOSCRIPT_TAGS or len(markup) > _MAX_NOSCRIPT_CHARS:
             self.is_full = True
         else:
-            self.read(parse_fragment(markup, scripting=True), line)
+            self.read(parse_fragment(markup, scripting=True), noscript)
 
     def with_urls(self) -> Iterator[tuple[Element, str]]:
         """Yield every anchor that leads to a URL, including the second and later ones to each."""
@@ -123,13 +124,13 @@ class LinkReader:
         return list(map(dict(zip(self._anchors, self._urls, strict=True)).get, anchors))
 
 
-def read_links(parsed: ParsedPage, noscripts: Iterable[tuple[str, int | None]]) -> LinkReader:
-    """Collect a page's links. `noscripts` holds the source and the line of each <noscript>."""
+def read_links(parsed: ParsedPage, noscripts: Iterable[tuple[str, Element]]) -> LinkReader:
+    """Collect a page's links. `noscripts` holds each <noscript>, after its source."""
     # Links get a budget of their own, so that endless assets cannot cost the page its links.
     references = References(parsed.url, parsed.base, parsed.html.encoding)
     reader = LinkReader(references)
     reader.read(parsed.root)
-    for source, line in noscripts:
-        reader.read_noscript(source, line)
+    for source, noscript in noscripts:
+        reader.read_noscript(source, noscript)
     parsed.html.truncated = parsed.html.truncated or reader.is_full or references.is_over_budget
     return reader

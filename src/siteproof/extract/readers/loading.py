@@ -115,7 +115,9 @@ class _AssetReader:
                 snippet = tag_snippet = tag_snippet or start_tag(element)
             place = "" if element.tag in ("meta", "link", "script", "style") else place_of(element)
             is_optional = is_lazy or not _loads_at_once(element, reference, kind)
-            self._html.assets.append(Asset(url, kind, element.source_line, snippet, place, is_optional))
+            self._html.assets.append(
+                Asset(url, kind, element.source_line, snippet, place, is_optional, element.source_col)
+            )
 
 
 def _loads_at_once(element: Element, reference: str, kind: AssetKind) -> bool:

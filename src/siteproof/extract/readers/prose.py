@@ -37,7 +37,7 @@ def read_headings(parsed: ParsedPage) -> None:
             images = islice(h1.iter_elements(("img", "svg")), _MAX_H1S)
             names = (image.attr("alt") or image.attr("aria-label") or "" for image in images)
             text = collapse(" ".join(names), _MAX_VALUE_CHARS)
-        parsed.html.h1s.append(Located(text, h1.source_line, snippet_of(f"<h1>{text}</h1>")))
+        parsed.html.h1s.append(Located(text, h1.source_line, snippet_of(f"<h1>{text}</h1>"), column=h1.source_col))
     _read_skips(parsed)
 
 
@@ -60,7 +60,7 @@ def _outside_code(parsed: ParsedPage, placeholder: str) -> Located | None:
             words, name = own_text(holder), "Lorem ipsum" if placeholder.lower() == "ipsum" else placeholder
             start = max(0, words.find(placeholder) - 30)
             snippet = snippet_of(collapse(words[start : start + 120], 120))
-            return Located(name, holder.source_line, snippet, place_of(holder))
+            return Located(name, holder.source_line, snippet, place_of(holder), parsed.column_of(holder))
     return None
 
 
@@ -75,6 +75,7 @@ def _read_skips(parsed: ParsedPage) -> None:
             if is_hidden(element) or element.matches(_OUT_OF_THE_OUTLINE):
                 continue
             place, snippet = place_of(element), snippet_of(f"<h{level}>{collapse(element.text, 100)}</h{level}>")
-            skips.setdefault(place, Located(f"h{previous} to h{level}", element.source_line, snippet, place))
+            skip = Located(f"h{previous} to h{level}", element.source_line, snippet, place, element.source_col)
+            skips.setdefault(place, skip)
         previous = level
     parsed.html.prose.heading_skips = list(skips.values())

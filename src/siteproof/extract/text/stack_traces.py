@@ -4,6 +4,7 @@ import html
 import re
 from itertools import islice
 
+from msgspec.structs import replace
 from turbohtml import Element
 
 from siteproof.extract.dom.document import snippet_of
@@ -61,7 +62,7 @@ def trace_in_page(parsed: ParsedPage, text: str) -> Located | None:
             # PHP puts the file's name in a <b> of its own.
             block = holder.parent if holder.tag == "b" and isinstance(holder.parent, Element) else holder
             if found := _trace_in(block.text, holder.source_line):
-                return found
+                return replace(found, column=parsed.column_of(holder))
     return None
 
 

@@ -4,7 +4,8 @@ from msgspec import Struct
 
 
 class Structure(Struct, array_like=True, frozen=True, gc=False):
-    """Both parts are packed, since only the model of the site reads them."""
+    """Its parts are packed, since only the model of the site reads them."""
 
     skeleton: bytes = b""  # What pages are compared by, to find their templates.
-    outline: bytes = b""  # The page's elements with their positions, to find the one behind a finding.
+    outline: bytes = b""  # The page's elements, to find the one behind a finding.
+    positions: bytes = b""  # Where each of those starts.
