@@ -32,6 +32,7 @@ def read_loading(parsed: ParsedPage) -> None:
         if element.tag in _LOADING_TAGS:
             reader.read(element)
     for element in parsed.document.select(f"{STYLED_ELEMENTS},{LAZY_BACKGROUNDS}"):
+        parsed.outline.add(element)
         reader.read_backgrounds(element)
     read_images(parsed)
     _read_scripts(parsed)

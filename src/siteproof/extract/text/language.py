@@ -49,7 +49,7 @@ def read_language(parsed: ParsedPage, content: Content) -> None:
         html.prose.language = "en"
     elif declared and are_close(declared, _detect(_first_sample(content))[0]):
         html.prose.language = declared
-    elif found := _language_of_prose(content.main, declared):
+    elif found := _language_of_prose(parsed, content.main, declared):
         is_as_declared = are_close(declared, found.value)
         html.prose.language = declared if is_as_declared else found.value
         html.prose.undeclared_language = None if is_as_declared else found
@@ -65,7 +65,7 @@ def _first_sample(content: Content) -> str:
     return text[start : start + _FIRST_SAMPLE_CHARS]
 
 
-def _language_of_prose(main: Element, declared: str) -> Located | None:
+def _language_of_prose(parsed: ParsedPage, main: Element, declared: str) -> Located | None:
     """Return the language that samples from all over the prose agree on, with one of them as evidence."""
     passages = _passages(main, declared)
     if sum(len(text.encode(errors="replace")) for text, _ in passages) < _MIN_PROSE_BYTES:
@@ -86,7 +86,7 @@ def _language_of_prose(main: Element, declared: str) -> Located | None:
     if language not in ENGLISH_NAMES or chars < _MIN_AGREEMENT * votes.total():
         return None
     text, holder = first[language]
-    return Located(language, holder.source_line, snippet_of(collapse(text, 120)))
+    return Located(language, holder.source_line, snippet_of(collapse(text, 120)), column=parsed.column_of(holder))
 
 
 def _passages(main: Element, declared: str) -> list[tuple[str, Element]]:

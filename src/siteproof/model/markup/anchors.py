@@ -29,6 +29,13 @@ class Fragments(Struct, array_like=True, frozen=True):
     places: list[Place]
     columns: list[int | None] = []  # It is empty in older audits.
 
+    def evidence(self, index: int) -> Located:
+        """Return the evidence for one of the links."""
+        snippet = f'<a href="{self.address}#{self.names[index]}">'
+        return Located(
+            "", self.lines[index], snippet, self.places[index], self.columns[index] if self.columns else None
+        )
+
 
 class LanguageLink(Struct, array_like=True, frozen=True, gc=False):
     """A link that is labelled with a language, as those of a language switcher are."""

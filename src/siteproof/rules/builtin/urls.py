@@ -34,7 +34,7 @@ def url_session_id(page: Page, site: Site) -> Findings:
             target = _without_parameters(link.value)
             yield Finding(
                 f"The link to {site.short(target)} carries the session id {name}.",
-                at=Seen(f"a link to {site.short(target)} with {name}=***", link.line),
+                at=Seen(f"a link to {site.short(target)} with {name}=***", link.line, link.column),
                 target=target,
                 cause=f"{{where}} has links that carry the session id {name}",
             )

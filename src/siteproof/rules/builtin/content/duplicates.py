@@ -152,7 +152,7 @@ def _same_text(aspect: Aspect, text: Located | None, page: Page, site: Site) -> 
     return [
         Finding(
             f'The {aspect} "{shown}" is also on {competitors}.',
-            at=Seen(text.snippet, text.line),
+            at=Seen(text.snippet, text.line, text.column),
             cause=f'{{where}} shares the {aspect} "{shown}"',
             gap=None if aspect == "title" and sharers.count > 2 else f"{{where}} has the same {aspect} as another page",
         )

@@ -52,20 +52,19 @@ def broken_fragment(page: Page, site: Site) -> Findings:
         chain = site.once(redirect_chain_from, links.url)
         if chain.fragment is not None or chain.has_refresh:
             if chain.has_refresh:  # The server's redirects are checked below, for links with no fragment too.
-                link = Located("", links.lines[0], f'<a href="{links.address}#{links.names[0]}">', links.places[0])
-                yield from _redirects_fragment(site, links.url, link)
+                yield from _redirects_fragment(site, links.url, links.evidence(0))
             continue
         if (final_url := site.once(_final_page_url, links.url)) is None:
             continue
         if (ids := site.ids(final_url)) is None:
             yield _TARGET_NOT_READ
         elif not ids.issuperset(links.names):
-            for name, line, place in zip(links.names, links.lines, links.places, strict=True):
+            for index, name in enumerate(links.names):
                 if is_missing(name, ids):
                     fault = f"{site.short(links.url)}#{shorten(name, 100)}, a place that does not exist"
                     yield Finding(
                         f"The page links to {fault}.",
-                        at=Located("", line, f'<a href="{links.address}#{name}">', place),
+                        at=links.evidence(index),
                         target=links.url,
                         key=name,
                         cause=f"{{where}} links to {fault}",
