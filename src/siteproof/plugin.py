@@ -1,8 +1,9 @@
 """What a plugin needs to write rules. docs/adding-a-rule.md shows how to ship them."""
 
 from siteproof.model.facts.page import Page
-from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity, SharedCause
 from siteproof.model.results.rule_traits import Traits
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import needs_tls, published, served
 from siteproof.rules.helpers.subjects import (
     answered_page,
@@ -18,13 +19,16 @@ from siteproof.rules.site import LinkTrait, Site
 
 __all__ = [
     "Category",
+    "Explains",
     "Finding",
     "Findings",
     "LinkTrait",
     "NotChecked",
     "Page",
+    "Remedy",
     "Seen",
     "Severity",
+    "SharedCause",
     "Site",
     "Traits",
     "answered_page",

@@ -61,16 +61,16 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     save_listed_results(file, listed_results(facts.listed_urls(), site))
     has_pages = bool(graph_summary.nodes or (settings.urls and final_urls.status.any()))
     shell_counter, writer, insights = ShellCounter(), FindingWriter(file), InsightCollector(site, facts)
-    causes = CauseGrouper(writer, urls, origin, graph.equity)
+    causes = CauseGrouper(writer, site, urls, model)
     scoring = Scoring(final_urls, record.start_id, graph.start, cache(partial(writer.failing, size=urls.size)))
     pages: Iterator[Page] = map(model.describe, facts.subjects())
-    for watching in (shell_counter.counting, causes.watching, scoring.watching, insights.watching):
+    for watching in (shell_counter.counting, scoring.watching, insights.watching):
         pages = watching(pages)
     tallies = RuleRunner(ruleset if has_pages else replace(ruleset, rules=()), site, urls.size, causes.report).run(
         pages
     )
 
-    causes.settle(tallies)
+    causes.settle(tallies, final_urls, graph)
     for tally in tallies:
         if not tally.crash:
             info, signature = tally.rule.info, _signature(tally)

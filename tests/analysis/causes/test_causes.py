@@ -43,9 +43,12 @@ def test_a_dead_footer_link_is_one_cause_and_another_target_is_another(causes):
         (("/",), {"All 22 pages have no description": 22}),
         (
             ("/blog", "/shop"),
-            {"4 pages like /blog/{slug} have no description": 4, "4 pages like /shop/{slug} have no description": 4},
+            {
+                "All 4 pages like /blog/{slug} have no description": 4,
+                "All 4 pages like /shop/{slug} have no description": 4,
+            },
         ),
-        (("/blog", "/about"), {"4 pages like /blog/{slug} have no description": 4, "/about has no description": 1}),
+        (("/blog", "/about"), {"All 4 pages like /blog/{slug} have no description": 4, "/about has no description": 1}),
         (tuple(f"/{section}" for section in SECTIONS), {"20 pages have no description": 20}),
         (tuple(f"/{section}/item-1" for section in SECTIONS), {"5 pages have no description": 5}),
     ],
@@ -62,7 +65,7 @@ def test_a_logo_is_one_cause_and_a_templates_many_pictures_another(causes):
     routes = site(lambda path: pictures(path) if path.startswith("/shop") else {}, footer='<img src="/logo.png">')
     assert causes(routes, "image-alt-missing") == {
         "The image /logo.png has no alt attribute (in the footer)": 22,
-        "4 pages like /shop/{slug} have images with no alt attribute": 48,
+        "All 4 pages like /shop/{slug} have images with no alt attribute": 48,
     }
 
 

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from siteproof.analysis.findings.tally import Subjects, Tally
 from siteproof.model.errors import StoreError
 from siteproof.model.facts.page import Page
-from siteproof.model.results.findings import Finding, NotChecked
+from siteproof.model.results.findings import Finding, NotChecked, Severity
 from siteproof.model.text import storable
 from siteproof.rules.rule import Applies, Reach, Rule
 from siteproof.rules.ruleset import RuleSet
 from siteproof.rules.site import Gatherer, Site
 
-Report = Callable[[Rule, int, Finding, str | None], None]
-"""A callback that takes a rule, a page's id, a finding on it, and the reason for which that is accepted."""
+Report = Callable[[Rule, int, Finding, str | None, int], None]
+"""A callback that takes a rule, a page's id, a finding on it, and the reason for which that is accepted.
+
+Its last argument has a bit for each of the rule's `explains` that holds for the finding.
+"""
 
 # A rule judges a batch of pages in a row, which is quicker than all the rules taking turns on each page.
 BATCH_PAGES = 64
@@ -59,7 +62,7 @@ class RuleRunner:
             except _CRASHES as error:
                 _crash([tally], error)
             else:
-                self._record(tally, record.start_id, record.start_url, yielded)
+                self._record(tally, record.start_id, record.start_url, yielded, self._site.home)
         return self._tallies
 
     def _register(self, rule: Rule) -> Tally:
@@ -104,7 +107,7 @@ class RuleRunner:
             if cut and page.id in cut:
                 yielded.append(_READ_IN_PART)
             if yielded:
-                self._record(tally, page.id, page.url, yielded)
+                self._record(tally, page.id, page.url, yielded, page)
 
     def _gather(self, pages: list[Page]) -> None:
         """Add the pages to each gatherer, which summarises them for the site rules."""
@@ -115,7 +118,9 @@ class RuleRunner:
                 except _CRASHES as error:
                     _crash(tallies, error)
 
-    def _record(self, tally: Tally, page_id: int, url: str, yielded: list[Finding | NotChecked]) -> None:
+    def _record(
+        self, tally: Tally, page_id: int, url: str, yielded: list[Finding | NotChecked], page: Page | None
+    ) -> None:
         """Report what a rule yielded for one page, without repeats, and count it in the rule's tally."""
         if not tally.crash and not all(map(_is_well_formed, yielded)):
             _crash([tally], TypeError("A rule yields only Finding and NotChecked."))
@@ -130,8 +135,20 @@ class RuleRunner:
                 findings.setdefault((one.target, one.key), one)
         accepts = self._ruleset.acceptances.get(tally.rule.info.id)
         for finding in findings.values():
-            self._report(tally.rule, page_id, finding, accepts(url, finding) if accepts else None)
+            explains = self._explains(tally, page, finding) if tally.rule.explains else 0
+            self._report(tally.rule, page_id, finding, accepts(url, finding) if accepts else None, explains)
         tally.note(page_id, has_findings=bool(findings), doubt=doubt)
+
+    def _explains(self, tally: Tally, page: Page | None, finding: Finding) -> int:
+        """Return a bit for each of the rule's `explains` that holds for the finding."""
+        bits = 0
+        try:
+            for position, one in enumerate(tally.rule.explains):
+                if one.when is None or (page is not None and one.when(page, finding, self._site)):
+                    bits |= 1 << position
+        except _CRASHES as error:
+            _crash([tally], error)
+        return bits
 
 
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
@@ -182,6 +199,10 @@ def _is_well_formed(yielded: object) -> bool:
             yielded.place,
         )
         "".join(texts)
+        if (shared := yielded.shared) is not None:
+            "".join((shared.key, shared.title, shared.fix, "" * shared.fewest))
+        if not isinstance(yielded.severity, Severity | None):
+            return False
         return 0 <= (line := yielded.at.line or 0) < 2**32 and isinstance(line, int)
     except (AttributeError, TypeError):
         return False

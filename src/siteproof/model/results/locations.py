@@ -25,6 +25,7 @@ class Location(NamedTuple):
     slot_selector: str = ""  # It selects the slot's elements on any page that has them.
     in_prose: bool = False  # An author wrote the element for this page, so a fault in it is an edit of its own.
     in_head: bool = False
+    repeats: int = 1  # How many elements of the slot the page has, as one for each of its cards.
 
 
 NOWHERE = Location()

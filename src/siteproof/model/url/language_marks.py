@@ -11,6 +11,7 @@ _LONG_CODES = frozenset({"eng", "deu", "ger", "fra", "fre", "esp", "spa", "ita",
 _TAG = r"[a-z]{2}(?:[-_](?:hans|hant|latn|cyrl|419|[a-z]{2}))?"
 _WHOLE_TAG = re.compile(_TAG)
 _SUFFIX = re.compile(rf"(.+?)[-_.]({_TAG})(\.\w{{3,5}})?")
+_MARK_IN_TEXT = re.compile(rf"(?<!/)/({_TAG})(?=/)|[?&](?:lang|language|locale|hl)=({_TAG})\b", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"(index|default)\.\w+")
 
 
@@ -44,6 +45,11 @@ def split_language(url: str, own: frozenset[str]) -> tuple[str, str]:
         else:
             pairs.append(pair)
     return f"{host}/{'/'.join(kept)}?{'&'.join(sorted(pairs))}", "-".join(marks).replace("_", "-")
+
+
+def without_language(text: str) -> str:
+    """Remove the language's folder or parameter from each URL in a text, so that it reads alike in every language."""
+    return _MARK_IN_TEXT.sub(lambda mark: "" if _is_mark((mark[1] or mark[2]).lower()) else mark[0], text)
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,127 @@
+"""Decides whether a fault that many pages share is one of a component, the layout, a template or single pages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import numpy as np
+
+from siteproof.analysis.causes.changes import Changes
+from siteproof.analysis.causes.named import NEARLY_ALL
+from siteproof.analysis.causes.page_groups import PageGroups
+from siteproof.analysis.causes.spots import Spots
+from siteproof.analysis.findings.tally import Tally
+from siteproof.analysis.id_sets import IdSet
+from siteproof.model.results.findings import Severity
+from siteproof.model.url.language_marks import split_language
+from siteproof.store.audit.drafts import Draft
+from siteproof.store.audit.packing import Ids
+
+_MAX_TEMPLATES = 3  # More than this many, if they are most of the site's, share a layout that is at fault.
+_MAX_IN_PART = 3  # More templates than this that fail on only some pages are one cause.
+_MAX_SINGLE_IN_TEMPLATE = 2
+_MAX_SINGLE = 3
+_MAX_SINGLE_IF_GRAVE = 6
+_MAX_COPIES = 100  # Of one page, in other languages or under other URLs.
+
+_GapKey = tuple[str, str | None]  # The gap, and the reason for which it is accepted.
+
+
+def group_gaps(tally: Tally, changes: Changes, spots: Spots, groups: PageGroups) -> None:
+    """Give a change to each of the rule's findings that is still open."""
+    rule_id, drafts = tally.rule.id, changes.drafts
+    pages: dict[tuple[_GapKey, str], IdSet] = defaultdict(IdSet)  # By gap and component.
+    counts: Counter[tuple[_GapKey, str]] = Counter()
+
+    def part_of(draft: Draft) -> tuple[_GapKey, str]:
+        component = spots[draft.spot].component
+        return (draft.gap, draft.accepted), component.id if component else ""
+
+    for draft in drafts.open(rule_id):
+        pages[part_of(draft)].add(draft.pages)
+        counts[part_of(draft)] += len(draft.pages)
+    if not counts:
+        return
+    components = {part for part, count in counts.items() if part[1] and count > 1}
+    elsewhere: dict[_GapKey, IdSet] = defaultdict(IdSet)
+    for part, ids in pages.items():
+        if part not in components:
+            elsewhere[part[0]].add(ids.ids())
+    by_gap = {
+        gap: (ids.ids(), _changes_by_page(tally, gap, ids.ids(), changes, groups)) for gap, ids in elsewhere.items()
+    }
+
+    def choices() -> Iterator[tuple[int, int | Ids]]:
+        of_component: dict[tuple[_GapKey, str], int] = {}
+        for draft in drafts.open(rule_id):
+            if (part := part_of(draft)) not in components:
+                ids, numbers = by_gap[part[0]]
+                yield draft.id, numbers[ids.searchsorted(draft.pages)]
+                continue
+            if part not in of_component:
+                identity = (rule_id, draft.gap, part[1])
+                of_component[part] = changes.number("component", identity, draft.accepted, draft.gap, part=draft.spot)
+            yield draft.id, of_component[part]
+
+    drafts.assign(choices())
+
+
+def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, groups: PageGroups) -> Ids:
+    """Return the change for each of the pages that have a gap outside any component."""
+    (text, accepted), rule = gap, tally.rule
+    number = partial(changes.number, accepted=accepted, text=text)
+    group_of, subjects = groups.of(pages), tally.judged()
+    subjects[pages] = True
+    sizes = groups.sizes(subjects, with_patterns=not groups.is_template(int(group_of.max())))
+    failing = Counter(group_of.tolist())
+    # A URL pattern that has no failing page says nothing of the layout, unless patterns are all that is known.
+    judged = {
+        group: int(sizes[group])
+        for group in np.flatnonzero(sizes).tolist()
+        if groups.is_template(group) or group in failing or not groups.model.templates
+    }
+    numbers = np.zeros(len(pages), dtype=np.uint32)
+    if is_layout_at_fault(failing, judged):
+        numbers[:] = number("layout", (rule.id, text, ""))
+        return numbers
+
+    in_part: list[int] = []
+    singles: dict[str, list[int]] = defaultdict(list)  # The positions of a page and its copies, by their common URL.
+    for group, count in failing.items():
+        positions = np.flatnonzero(group_of == group)
+        copies: dict[str, list[int]] = defaultdict(list)
+        for position in positions[: _MAX_COPIES + 1].tolist():
+            address, _ = split_language(groups.urls.url_of(pages.item(position)), frozenset())
+            copies[address.partition("/")[2]].append(position)
+        if count > 1 and count >= NEARLY_ALL * judged[group]:
+            numbers[positions] = number("template", (rule.id, text, groups.key(group)))
+        elif count > _MAX_COPIES or len(copies) > _MAX_SINGLE_IN_TEMPLATE:
+            in_part.append(group)
+        else:
+            for url, of_page in copies.items():
+                singles[url] += of_page
+    is_grave = rule.info.severity.rank <= Severity.HIGH.rank
+    if len(in_part) <= _MAX_IN_PART:
+        for group in in_part:
+            numbers[group_of == group] = number("template", (rule.id, text, groups.key(group)))
+        if len(singles) <= (_MAX_SINGLE_IF_GRAVE if is_grave else _MAX_SINGLE):
+            for url, of_page in singles.items():
+                numbers[of_page] = number("page", (rule.id, text, url))
+    if not numbers.all():
+        numbers[numbers == 0] = number("pages", (rule.id, text, "pages"))
+    return numbers
+
+
+def is_layout_at_fault(failing: Mapping[int, int], judged: Mapping[int, int]) -> bool:
+    """Whether all or nearly all templates have a fault. Both mappings count pages, by template.
+
+    Two templates of three are two changes, however many pages they have.
+    """
+    throughout = [group for group, pages in failing.items() if pages >= NEARLY_ALL * judged[group]]
+    if len(throughout) >= NEARLY_ALL * len(judged) or len(throughout) == len(judged) - 1 > 2:
+        return True
+    large = sum(judged[group] > 1 for group in throughout)
+    if large > _MAX_TEMPLATES and 2 * large >= sum(pages > 1 for pages in judged.values()):
+        return True
+    is_everywhere = all(2 * failing.get(group, 0) >= pages for group, pages in judged.items())
+    return is_everywhere and sum(failing.values()) >= NEARLY_ALL * sum(judged.values())

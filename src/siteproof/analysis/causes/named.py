@@ -1,0 +1,167 @@
+"""Decides which of the causes that a rule named, such as a broken link's target, are one change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+
+import xxhash
+
+from siteproof.analysis.causes.changes import Changes
+from siteproof.analysis.causes.page_groups import PageGroups
+from siteproof.analysis.causes.spots import Spots
+from siteproof.analysis.id_sets import IdSet
+from siteproof.model.results.findings import SharedCause
+from siteproof.rules.rule import Rule
+from siteproof.store.audit.drafts import OPEN, Drafts
+from siteproof.store.audit.packing import Ids
+
+NEARLY_ALL = 0.8
+
+# Past these limits, the named causes in one part of the site give way to their gap. A hundred product pictures without
+# alt text, each on three pages, come from one template and not from a hundred.
+_MAX_ON_SEVERAL_PAGES = 5
+_MAX_ON_ONE_PAGE = 2
+_MAX_ON_THE_SAME_PAGES = 2
+# Two dead links in a short list may be all of it, and are still two edits. A menu is more often written by hand.
+_MAX_BY_HAND = 2
+_MAX_BY_HAND_IN_LAYOUT = 4
+_MAX_VARYING_BY_HAND = 9
+_MAX_KEPT = 2000  # A rule with more named causes than this has them read twice, rather than held.
+_MAX_PAGE_SETS = 50_000
+
+
+@dataclass(slots=True)
+class _Named:
+    """The findings of one rule that name the same cause. They are never split."""
+
+    name: str
+    accepted: str | None
+    row_ids: list[int]
+    pages: Ids
+    count: int
+    gap: str
+    spot: int  # The one that has most of its findings.
+    shared: SharedCause | None
+
+
+@dataclass(slots=True)
+class _Slot:
+    """All of one rule's findings on the elements that one place in the site's code wrote."""
+
+    names: int = 0
+    count: int = 0
+    repeats: float = 0  # The sum, over its findings, of the slot's elements on their page.
+    widest: int = 0  # The most pages that one named cause has.
+    pages: IdSet = field(default_factory=IdSet)
+
+
+def group_named(rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) -> None:
+    """Give a change to each open finding that names its cause, and leave open those that give way to their gap."""
+    grouper = _NamedGrouper(rule, changes, spots, groups)
+    kept = list(islice(counted := grouper.counting(), _MAX_KEPT))
+    is_all = not sum(1 for _ in counted)
+    if kept:
+        named = kept if is_all else grouper.read()
+        changes.drafts.assign(
+            (row_id, change) for one in named if (change := grouper.change_of(one)) for row_id in one.row_ids
+        )
+
+
+class _NamedGrouper:
+    def __init__(self, rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) -> None:
+        self._rule = rule
+        self._changes = changes
+        self._drafts: Drafts = changes.drafts
+        self._spots = spots
+        self._groups = groups
+        self._slots: dict[tuple[str, str], _Slot] = defaultdict(_Slot)  # By gap and slot.
+        self._is_faulty: dict[tuple[str, str], bool] = {}
+        self._in_part: Counter[tuple[str, str, bool]] = Counter()  # By gap, component, and being on several pages.
+        self._on_same_pages: Counter[tuple[str, str, int]] = Counter()
+
+    def read(self, *, count_slots: bool = False) -> Iterator[_Named]:
+        """Yield the rule's named causes that are still open."""
+        with_names = (draft for draft in self._drafts.open(self._rule.id, by="name") if draft.name)
+        for (name, accepted), drafts in groupby(with_names, lambda draft: (draft.name, draft.accepted)):
+            pages, row_ids, keys, gap = IdSet(), [], set(), ""
+            by_spot: dict[int, int] = defaultdict(int)
+            for draft in drafts:
+                pages.add(draft.pages)
+                row_ids.append(draft.id)
+                keys.add(draft.shared)
+                gap = gap or draft.gap
+                by_spot[draft.spot] += len(draft.pages)
+                if count_slots and (slot_id := self._spots[draft.spot].slot):
+                    slot = self._slots[draft.gap, slot_id]
+                    slot.count += len(draft.pages)
+                    slot.repeats += draft.repeats * len(draft.pages)
+                    slot.pages.add(draft.pages)
+            shared = next(filter(None, map(self._drafts.shared_cause, sorted(keys - {""}))), None)
+            spot = max(by_spot, key=by_spot.__getitem__)
+            yield _Named(name, accepted, row_ids, pages.ids(), sum(by_spot.values()), gap, spot, shared)
+
+    def counting(self) -> Iterator[_Named]:
+        """Yield the named causes, and count those of each slot, component and set of pages."""
+        for named in self.read(count_slots=True):
+            if slot_id := self._spots[named.spot].slot:
+                slot = self._slots[named.gap, slot_id]
+                slot.names += 1
+                slot.widest = max(slot.widest, len(named.pages))
+            if named.gap and not named.shared:
+                self._in_part[*self._part_of(named), len(named.pages) > 1] += not self._is_part_of_template(named)
+                if (key := self._page_set(named)) in self._on_same_pages or len(self._on_same_pages) < _MAX_PAGE_SETS:
+                    self._on_same_pages[key] += 1
+            yield named
+
+    def change_of(self, named: _Named) -> int:
+        """Return the number of the change that fixes a named cause, or OPEN if its gap is to decide that."""
+        number, rule_id = self._changes.number, self._rule.id
+        if shared := named.shared:
+            return number("shared", ("", shared.key, ""), named.accepted, shared.title, shared.fix)
+        if self._is_slot_at_fault(named):
+            identity = (rule_id, "", self._spots[named.spot].slot)
+            return OPEN if named.gap else number("named", identity, named.accepted)
+        if named.gap and self._is_one_of_many(named):
+            return OPEN
+        return number("named", (rule_id, named.name, ""), named.accepted)
+
+    def _is_slot_at_fault(self, named: _Named) -> bool:
+        """Whether the code that wrote the element is wrong for whatever it is given, rather than this one value."""
+        spot = self._spots[named.spot]
+        if (key := (named.gap, spot.slot)) not in self._is_faulty:
+            slot = self._slots.get(key)
+            self._is_faulty[key] = bool(slot and slot.names > 1 and self._fails_throughout(slot, spot.is_layout))
+        return self._is_faulty[key]
+
+    def _fails_throughout(self, slot: _Slot, is_layout: bool) -> bool:
+        pages = slot.pages.ids()
+        varies = 2 * slot.widest <= len(pages)
+        if slot.count == len(pages) and len(pages) >= NEARLY_ALL * self._groups.template_pages(pages):
+            return True  # Each page has its own value there, such as a link to its print view.
+        failing_per_page, elements_per_page = slot.count / len(pages), slot.repeats / slot.count
+        if elements_per_page > 1 and failing_per_page >= NEARLY_ALL * elements_per_page:
+            return slot.names > (_MAX_BY_HAND_IN_LAYOUT if is_layout and not varies else _MAX_BY_HAND)
+        return varies and slot.names > _MAX_VARYING_BY_HAND
+
+    def _is_one_of_many(self, named: _Named) -> bool:
+        if self._on_same_pages[self._page_set(named)] > _MAX_ON_THE_SAME_PAGES:
+            return True
+        if self._is_part_of_template(named):
+            return False
+        gap, component = self._part_of(named)
+        if self._in_part[gap, component, True] > _MAX_ON_SEVERAL_PAGES:
+            return True
+        return len(named.pages) == 1 and self._in_part[gap, component, False] > _MAX_ON_ONE_PAGE
+
+    def _is_part_of_template(self, named: _Named) -> bool:
+        """Whether it is written in a template itself, as a logo is, and so is on most of the template's pages."""
+        pages = len(named.pages)
+        return bool(self._spots[named.spot].slot) and pages > 1 and 2 * pages > self._groups.template_pages(named.pages)
+
+    def _part_of(self, named: _Named) -> tuple[str, str]:
+        component = self._spots[named.spot].component
+        return named.gap, component.id if component else ""
+
+    def _page_set(self, named: _Named) -> tuple[str, str, int]:
+        return *self._part_of(named), xxhash.xxh3_64_intdigest(named.pages.tobytes())

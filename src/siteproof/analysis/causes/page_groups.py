@@ -1,0 +1,70 @@
+"""Sorts pages into the groups that one change may cover: templates, or URL patterns for pages that have none."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.analysis.structure.model import NO_TEMPLATE, SiteModel
+from siteproof.model.url.shapes import template_of
+from siteproof.store.audit.packing import Ids, Mask
+from siteproof.store.audit.urls import UrlTable
+
+Counts = NDArray[np.intp]
+"""A number for each group."""
+
+_MAX_PATTERNS = 5000
+
+
+class PageGroups:
+    """Numbers the groups: first the templates, then the URL patterns.
+
+    Errors and redirects have no template, and neither has any page of an audit that is older than templates.
+    """
+
+    def __init__(self, model: SiteModel, urls: UrlTable, internal: Mask) -> None:
+        self.model = model
+        self.urls = urls
+        self._internal = internal
+        self._patterns = [""]  # The first stands for all those past the limit.
+
+    def of(self, page_ids: Ids) -> NDArray[np.int32]:
+        """Return each page's group."""
+        groups = self.model.template[page_ids]
+        if groups.min(initial=0) == NO_TEMPLATE:
+            return np.where(groups == NO_TEMPLATE, self._pattern[page_ids], groups)
+        return groups
+
+    def is_template(self, group: int) -> bool:
+        return group < len(self.model.templates)
+
+    def key(self, group: int) -> str:
+        """Return what a group is known by in every audit: its template's id, or its URL pattern."""
+        templates = self.model.templates
+        return templates[group].id if self.is_template(group) else self._patterns[group - len(templates)]
+
+    def sizes(self, pages: Mask, *, with_patterns: bool) -> Counts:
+        """Count the mask's pages by group. A pattern's count includes its pages that have a template."""
+        template = self.model.template[pages]
+        counts = np.bincount(template[template != NO_TEMPLATE], minlength=len(self.model.templates))
+        if with_patterns:
+            pattern = self._pattern[pages] - len(counts)
+            return np.concatenate((counts, np.bincount(pattern, minlength=len(self._patterns))))
+        return counts
+
+    def template_pages(self, page_ids: Ids) -> int:
+        """Return how many pages the templates of these pages have in all."""
+        return sum(self.model.templates[one].pages for one in set(self.model.template[page_ids].tolist()) if one >= 0)
+
+    @cached_property
+    def _pattern(self) -> NDArray[np.int32]:
+        """The group of each URL's pattern. It takes a pass over all URLs, which most audits do not need."""
+        numbers: dict[str, int] = {}
+        pattern = np.zeros(self.urls.size, dtype=np.int32)
+        for url_id in map(int, np.flatnonzero(self._internal)):
+            name = template_of(self.urls.url_of(url_id))
+            if name not in numbers and len(self._patterns) <= _MAX_PATTERNS:
+                numbers[name] = len(self._patterns)
+                self._patterns.append(name)
+            pattern[url_id] = numbers.get(name, 0)
+        return pattern + np.int32(len(self.model.templates))

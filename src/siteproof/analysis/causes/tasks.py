@@ -1,0 +1,303 @@
+"""Writes a cause as a task: what is wrong, where, why it matters, and what to change."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+
+from siteproof.analysis.causes.named import NEARLY_ALL
+from siteproof.analysis.causes.page_groups import Counts, PageGroups
+from siteproof.analysis.causes.spots import Spots
+from siteproof.analysis.causes.titles import CauseReach, pages_named, title_of
+from siteproof.analysis.findings.tally import Tally
+from siteproof.analysis.graph.link_graph import Graph
+from siteproof.analysis.id_sets import IdSet
+from siteproof.model.results.findings import Category, Severity
+from siteproof.model.results.locations import Component
+from siteproof.model.results.structure import Where
+from siteproof.model.text import counted
+from siteproof.rules.causes import Example, Wording
+from siteproof.rules.helpers.evidence import join_words
+from siteproof.rules.rule import Reach, Rule
+from siteproof.rules.site import Site
+from siteproof.store.audit.drafts import CauseRow, Change, Draft
+from siteproof.store.audit.findings import FindingWriter
+from siteproof.store.audit.packing import Ids
+
+T = TypeVar("T")
+
+_MAX_NAMES = 10_000
+_URGENT_SHARE = 0.05  # A medium cause is urgent if it has this share of the pages that are meant for search.
+_FIXED_PLACES = {"server": "the server's configuration", "robots": "robots.txt", "sitemap": "the sitemap"}
+_FIRST_SENTENCE = re.compile(r".*?\.(?= [A-Z\"<]|$)")
+_HEADER = re.compile(r"[A-Z][\w-]*: ")
+
+
+@dataclass(slots=True)
+class _Findings:
+    """The findings of one cause that have the same rule and severity, and are all roots or all effects."""
+
+    first: Draft
+    count: int = 0
+    pages: IdSet = field(default_factory=IdSet)
+    spots: Counter[int] = field(default_factory=Counter)
+    causes: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class _Template:
+    """The one template, or URL pattern, that has all of a cause's pages."""
+
+    name: str  # As in "product pages".
+    judged: int
+    healthy: int  # Its pages on which the rule found nothing.
+
+
+class TaskWriter:
+    """Describes the causes of one audit."""
+
+    def __init__(
+        self,
+        writer: FindingWriter,
+        tallies: Sequence[Tally],
+        site: Site,
+        groups: PageGroups,
+        spots: Spots,
+        graph: Graph,
+    ) -> None:
+        """`tallies` are those of the rules that have findings, with roots before their effects."""
+        self._writer = writer
+        self._tallies = {tally.rule.id: tally for tally in tallies}
+        self._order = {rule_id: position for position, rule_id in enumerate(self._tallies)}
+        self._site = site
+        self._groups = groups
+        self._spots = spots
+        self._graph = graph
+        self._site_pages = int(np.count_nonzero(graph.equity))
+        self._for_search = groups.model.meant_for_search != 0  # A page of unknown intent may be meant for it.
+        self._search_pages = int(np.count_nonzero(self._for_search & (graph.equity > 0)))
+        self._sizes = lru_cache(maxsize=2)(self._count_by_group)
+
+    def describe(self, change: Change, drafts: Iterable[Draft]) -> CauseRow:
+        """Build a cause's row from its findings."""
+        parts = self._summarise(drafts)
+        roots = [part for part in parts if not part.first.is_effect]
+        rule = self._tallies[roots[0].first.rule_id].rule
+        of_rule = [part for part in roots if part.first.rule_id == rule.id]
+        counts: Counter[str] = Counter()
+        for part in parts:
+            counts[part.first.rule_id] += part.count
+        severity = min((Severity(part.first.severity) for part in parts), key=lambda one: one.rank)
+        pages, own_pages = _pages_of(parts), _pages_of(of_rule)
+        gravest = [part for part in parts if part.first.severity == severity]
+        at_stake = _pages_of(gravest)
+        is_site_wide = any(self._tallies[part.first.rule_id].rule.reach is Reach.SITE for part in gravest)
+        reach = self._search_pages if is_site_wide else int(np.count_nonzero(self._for_search[at_stake]))
+
+        first = roots[0].first
+        snippet, selector, has_line = self._writer.drafts.evidence(first)
+        example = Example(self._groups.urls.url_of(first.pages.item(0)), first.target, snippet, counts, self._site)
+        component, slot_selector = self._component_of(change, of_rule)
+        template = None if rule.reach is Reach.SITE else self._template_of(rule, own_pages)
+        named = len({cause for part in roots for cause in part.causes})
+        is_one_target = named == 1 and change.scope in ("named", "shared")
+        where = self._where(change, rule, example, own_pages, component, template, is_one_target)
+        wording = self._wording(change, rule, first, named, self._extent(change, rule, own_pages, component, template))
+        if is_one_target and len(counts) > 1 and (anew := _asked(rule.remedy.with_effects, example)):
+            wording, where = anew, Where(kind="target", name=self._site.short(first.target or example.url))
+        if where.kind in ("component", "template", "page"):
+            where = Where(kind=where.kind, name=where.name, selector=slot_selector or selector or where.selector)
+
+        templates = self._groups.model.templates
+        return CauseRow(
+            id=change.id,
+            rule_id=rule.id,
+            severity=severity.value,
+            severity_rank=severity.rank,
+            title=wording.title,
+            count=counts.total(),
+            pages=len(pages),
+            reach=reach,
+            equity=round(float(self._graph.equity[pages].sum()), 4),
+            accepted=first.accepted,
+            rules=" ".join(dict.fromkeys(f"{part.first.rule_id}:{part.first.severity}" for part in parts)),
+            templates=" ".join(
+                templates[one].id
+                for one, _ in Counter(self._groups.model.template[pages].tolist()).most_common()
+                if one >= 0
+            ),
+            where_kind=where.kind,
+            where_name=where.name,
+            selector=where.selector,
+            why=self._why(rule, own_pages, where, template, counts),
+            advice=wording.fix or None,
+            markup=snippet if has_line or snippet.startswith("<") or _HEADER.match(snippet) else None,
+            fixed_markup=self._fixed_markup(rule, roots, example)
+            if where.kind != "target" or not wording.fix
+            else None,
+            urgent=first.accepted is None and self._is_urgent(rule, severity, reach, at_stake),
+        )
+
+    def _summarise(self, drafts: Iterable[Draft]) -> list[_Findings]:
+        """Sum up a cause's findings. The roots come first, and among them the gravest."""
+        parts: dict[tuple[bool, int, int], _Findings] = {}
+        for draft in drafts:
+            key = (draft.is_effect, Severity(draft.severity).rank, self._order[draft.rule_id])
+            part = parts.get(key) or parts.setdefault(key, _Findings(draft))
+            part.count += len(draft.pages)
+            part.pages.add(draft.pages)
+            part.spots[draft.spot] += len(draft.pages)
+            if len(part.causes) < _MAX_NAMES:
+                part.causes.add(draft.cause)
+        return [parts[key] for key in sorted(parts)]
+
+    def _component_of(self, change: Change, parts: list[_Findings]) -> tuple[Component | None, str]:
+        """Return the component that holds nearly all of the findings, and a selector for their elements on any page."""
+        by_spot = sum((part.spots for part in parts), Counter[int]())
+        spot = self._spots[change.part or by_spot.most_common(1)[0][0]]
+        enough = NEARLY_ALL * by_spot.total()
+        in_slot = sum(count for one, count in by_spot.items() if self._spots[one].slot == spot.slot)
+        inside = sum(count for one, count in by_spot.items() if self._spots[one].component == spot.component)
+        component = spot.component if inside >= enough and inside > 1 else None
+        if in_slot >= enough and in_slot > 1 and spot.selector:
+            return component, spot.selector
+        return component, component.selector if component else ""
+
+    def _template_of(self, rule: Rule, pages: Ids) -> _Template | None:
+        groups = self._groups.of(pages)
+        if (group := groups.item(0)) != groups.max() or group != groups.min():
+            return None
+        is_template = self._groups.is_template(group)
+        judged, healthy = (int(sizes[group]) for sizes in self._sizes(rule.id, not is_template))
+        if is_template:
+            return _Template(pages_named(self._groups.model.templates[group].name), judged, healthy)
+        pattern = self._site.short(self._groups.key(group))
+        name = "top-level pages" if pattern == "/{page}" else f"pages like {pattern}"
+        return _Template(name, judged, healthy) if pattern else None
+
+    def _count_by_group(self, rule_id: str, with_patterns: bool) -> tuple[Counts, Counts]:
+        """Count by group the pages that a rule judged, and those of them on which it found nothing."""
+        judged, failing = self._tallies[rule_id].judged(), self._writer.drafts.pages_of(rule_id, len(self._for_search))
+        sizes = self._groups.sizes
+        return sizes(judged | failing, with_patterns=with_patterns), sizes(
+            judged & ~failing, with_patterns=with_patterns
+        )
+
+    def _extent(
+        self, change: Change, rule: Rule, pages: Ids, component: Component | None, template: _Template | None
+    ) -> CauseReach:
+        # That a page's siblings are fine is worth saying of what it lacks, and not of what its author links to.
+        is_about_page = bool(change.text) or not (rule.traits.target or rule.traits.compares_pages)
+        is_worth_naming = template and (len(pages) > 1 or (is_about_page and template.healthy > template.judged / 2))
+        return CauseReach(
+            pages=len(pages),
+            first_page=self._site.short(self._groups.urls.url_of(pages.item(0))),
+            is_every_page=len(pages) >= self._site_pages and bool(self._tallies[rule.id].judged()[pages].all()),
+            is_site=rule.reach is Reach.SITE,
+            component=component.name if component else "",
+            template=template.name if template and is_worth_naming else "",
+            template_pages=template.judged if template else 0,
+        )
+
+    def _wording(self, change: Change, rule: Rule, first: Draft, named: int, extent: CauseReach) -> Wording:
+        if change.scope == "shared" and (named == 1 or not change.text):
+            return Wording(title_of(first.cause, extent, is_gap=False), change.fix)
+        if change.text:
+            return Wording(title_of(change.text, extent, is_gap=change.scope != "shared"), change.fix)
+        others = f", and {named - 1:,}{'+' * (named >= _MAX_NAMES)} more like it" * (named > 1)
+        return Wording(title_of(first.cause + others, extent, is_gap=False), "")
+
+    def _where(
+        self,
+        change: Change,
+        rule: Rule,
+        example: Example,
+        pages: Ids,
+        component: Component | None,
+        template: _Template | None,
+        is_one_target: bool,
+    ) -> Where:
+        kind = rule.remedy.where
+        if kind and kind in _FIXED_PLACES:
+            return Where(kind=kind, name=_FIXED_PLACES[kind])
+        if kind == "target" and example.target:
+            return Where(kind=kind, name=self._site.short(example.target) + " and others" * (not is_one_target))
+        if component:
+            return Where(kind="component", name=component.name)
+        is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
+        is_everywhere = len(pages) > 1 and len(pages) >= NEARLY_ALL * self._site_pages
+        if (change.scope == "layout" and not template) or (is_everywhere and not template) or rule.reach is Reach.SITE:
+            return Where(kind="template", name="the layout that the pages share")
+        if rule.traits.target and is_one_target and example.target and len(pages) > 1 and not is_most:
+            return Where(kind="target", name=self._site.short(example.target))
+        if template and is_most:
+            return Where(kind="template", name=template.name)
+        others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)
+        return Where(kind="page", name=self._site.short(self._groups.urls.url_of(pages.item(0))) + others)
+
+    def _why(self, rule: Rule, pages: Ids, where: Where, template: _Template | None, counts: Counter[str]) -> str:
+        """Say what the fault costs, whether its pages are meant for search, and what else its fix ends."""
+        reason = _FIRST_SENTENCE.match(rule.info.why)
+        sentences = [reason[0] if reason else rule.info.why or rule.info.summary]
+        if rule.reach is not Reach.SITE and where.kind != "server":
+            sentences.append(self._intent_of(pages))
+        if where.kind == "page" and template and template.healthy > template.judged / 2:
+            others = "the other" if template.healthy == template.judged - len(pages) else "another"
+            sentences.append(
+                f"The template is sound: it is not so on {others} {template.healthy:,} of the {template.name}."
+            )
+        if others_ended := [f"{count:,} of {rule_id}" for rule_id, count in counts.items() if rule_id != rule.id]:
+            sentences.append(f"The same change ends other findings: {join_words(others_ended)}.")
+        return " ".join(filter(None, sentences))
+
+    def _intent_of(self, pages: Ids) -> str:
+        intents = self._groups.model.meant_for_search[pages]
+        meant = int(np.count_nonzero(intents == 1))
+        if not intents.any():
+            return (
+                "The page is not meant for search." if len(pages) == 1 else "None of these pages is meant for search."
+            )
+        if not meant:
+            return ""
+        if len(pages) == 1:
+            return "The page is meant for search."
+        share = (
+            "All of these pages are"
+            if meant == len(pages)
+            else f"{meant:,} of these pages {'is' if meant == 1 else 'are'}"
+        )
+        return f"{share} meant for search{', the home page among them' * (self._graph.start in pages)}."
+
+    def _fixed_markup(self, rule: Rule, roots: list[_Findings], example: Example) -> str | None:
+        """Return the markup as it should be, with that of any other root's rule that spells its own out."""
+        markup = rule.remedy.markup
+        others = (self._tallies[part.first.rule_id].rule.remedy.markup for part in roots)
+        if isinstance(markup, str):
+            return "\n".join(dict.fromkeys(one for one in others if isinstance(one, str)))
+        return _asked(markup, example)
+
+    def _is_urgent(self, rule: Rule, severity: Severity, reach: int, pages: Ids) -> bool:
+        """Whether a cause is worth doing now. What endangers visitors is, on whatever page."""
+        if severity is Severity.MEDIUM:
+            return reach >= max(1, _URGENT_SHARE * self._search_pages) or self._graph.start in pages
+        is_high = severity is Severity.HIGH and (reach > 0 or rule.info.category is Category.SECURITY)
+        return is_high or severity is Severity.CRITICAL
+
+
+def _pages_of(parts: list[_Findings]) -> Ids:
+    pages = IdSet()
+    for part in parts:
+        pages.add(part.pages.ids())
+    return pages.ids()
+
+
+def _asked(function: Callable[[Example], T | None] | None, example: Example) -> T | None:
+    """Call one of a remedy's functions. If a plugin's fails, the cause keeps its plain wording."""
+    with suppress(Exception):
+        return function(example) if function else None
+    return None
