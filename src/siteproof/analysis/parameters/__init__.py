@@ -1,0 +1,1 @@
+"""What the site's parameters do, which URLs they make, and how far its filters multiply."""

@@ -1,0 +1,141 @@
+"""Learns what each kind of URL does from a sample of it, and so which URLs are only variants of other pages."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from siteproof.analysis.graph.final_urls import FinalUrls
+from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
+from siteproof.model.parameters.kinds import Kind, Part, ends_with_page_number, parts_of
+from siteproof.model.parameters.names import names_a_page_number, names_a_tool
+from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
+from siteproof.model.results.stored import CrawlRecord
+from siteproof.model.results.structure import ParameterRole
+from siteproof.model.url.parsing import path_and_query
+from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Ids, Mask
+from siteproof.store.audit.urls import UrlTable
+from siteproof.store.queries.samples import StoredPages, linked_from, page_urls
+
+_SAMPLE_OF_A_QUERY = 8
+_SAMPLE_OF_A_PATH = 4
+_MAX_KINDS = 400  # This many are judged of the query parameters, of the paths' and of the tools'.
+_MAX_SCOPES = 12  # A name is judged in this many scopes. In the others it does what it mostly did in those.
+
+
+class SiteParameters:
+    """`variant` has the `Variant` of each URL id, whether or not the URL was read."""
+
+    def __init__(self, file: AuditFile, record: CrawlRecord, urls: UrlTable, final_urls: FinalUrls) -> None:
+        self.pages = StoredPages(file, record, urls)
+        self.variant: NDArray[np.uint8] = np.zeros(urls.size, dtype=np.uint8)
+        self._urls = urls
+        self._by_kind: dict[Kind, Behaviour] = {}
+        self._by_name: dict[tuple[str, str], Behaviour] = {}
+        self._with_parameters = np.zeros(urls.size, dtype=bool)
+        groups = list(self._largest_kinds(page_urls(file), final_urls))
+        self._judge(groups)
+        for kind, url_ids in groups:
+            self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
+        may_follow_tool = np.zeros(urls.size, dtype=bool)
+        for url_id, _, acting in self.urls():
+            self.variant[url_id] = variant_of(acting)
+            may_follow_tool[url_id] = may_be_view_of_tool(acting)
+        self._add_views_of_tools(file, may_follow_tool & ~final_urls.indexable & ~final_urls.in_sitemap)
+
+    def urls(self) -> Iterator[tuple[int, str, list[tuple[Part, Behaviour]]]]:
+        """Yield the id of each page's URL that has parameters or is a tool, the URL, and what acts in it."""
+        for url_id in map(int, np.flatnonzero(self._with_parameters)):
+            url = self._urls.url_of(url_id)
+            yield url_id, url, self.acting_in(url)
+
+    def acting_in(self, url: str) -> list[tuple[Part, Behaviour]]:
+        return acting_parts(parts_of(url, self.pages.is_known), self._behaviour, self.pages)
+
+    def roles_of(self, url: str) -> frozenset[ParameterRole]:
+        """Return the roles of the URL's parameters. A tool counts as switching the view."""
+        return frozenset(behaviour.role for _, behaviour in self.acting_in(url))
+
+    def base_of(self, url: str) -> str:
+        """Return the URL without its filters, order, view and tracking."""
+        return base_of(url, self.acting_in(url))
+
+    def _add_views_of_tools(self, file: AuditFile, candidates: Mask) -> None:
+        """Count as tools the candidates that only tools, or other such candidates, link to."""
+        is_tool = self.variant == Variant.TOOL
+        if is_tool.any() and candidates.any():
+            is_inner = candidates & ~linked_from(file, ~(is_tool | candidates))
+            while (new := is_inner & ~is_tool & linked_from(file, is_tool)).any():
+                is_tool |= new
+            self.variant[is_tool] = Variant.TOOL
+
+    def _behaviour(self, kind: Kind) -> Behaviour:
+        return self._by_kind.get(kind) or self._by_name.get((kind.form, kind.name), UNKNOWN)
+
+    def _largest_kinds(self, urls: Iterator[tuple[int, str]], final_urls: FinalUrls) -> Iterator[tuple[Kind, Ids]]:
+        """Yield the kinds that are worth judging, each with its URLs: first those that were read, simplest first."""
+        keys, owners, ranks = array("q"), array("I"), array("Q")
+        for url_id, url in urls:
+            # The site vouches for a listed path as a page, which spares most sites nearly all of this work.
+            if "?" in url or not final_urls.in_sitemap[url_id] or ends_with_page_number(url):
+                self._with_parameters[url_id] = "?" in url
+                address = path_and_query(url)
+                size = min(address.count("/") + address.count("=") + address.count(","), 100)
+                was_missed = 2 - int(final_urls.is_node[url_id]) - bool(final_urls.status[url_id])
+                rank = was_missed << 60 | size << 50 | xxh3_64_intdigest(address.encode()) >> 14
+                for part in parts_of(url, self.pages.is_known):
+                    keys.append(_key_of(part.kind))
+                    owners.append(url_id)
+                    ranks.append(rank)
+        order = np.lexsort((np.asarray(ranks), np.asarray(keys)))
+        members = np.asarray(owners, dtype=np.uint32)[order]
+        distinct, starts, counts = np.unique(np.asarray(keys)[order], return_index=True, return_counts=True)
+        # The lowest bits of a key say whether it is a query's, a path's or a tool's, and whether one URL is enough.
+        for group in range(3):
+            worthy = np.flatnonzero((distinct & 3 == group) & ((counts > 1) | (distinct & 4 > 0)))
+            for index in worthy[np.argsort(-counts[worthy], kind="stable")][: 10 * _MAX_KINDS].tolist():
+                url_ids = members[starts[index] : starts[index] + counts[index]]
+                url = self._urls.url_of(int(url_ids[0]))
+                kinds = (part.kind for part in parts_of(url, self.pages.is_known))
+                yield next(kind for kind in kinds if _key_of(kind) == distinct[index]), url_ids
+
+    def _judge(self, groups: list[tuple[Kind, Ids]]) -> None:
+        judged: Counter[int] = Counter()
+        scopes: dict[tuple[str, str], list[Kind]] = defaultdict(list)
+        for kind, url_ids in groups:
+            if len(scopes[kind.form, kind.name]) < _MAX_SCOPES and judged[_group_of(kind)] < _MAX_KINDS:
+                judged[_group_of(kind)] += 1
+                scopes[kind.form, kind.name].append(kind)
+                sample = url_ids[: _SAMPLE_OF_A_QUERY if kind.form == "query" else _SAMPLE_OF_A_PATH].tolist()
+                self._by_kind[kind] = judge(
+                    kind, [self._urls.url_of(one) for one in sample], self._behaviour, self.pages
+                )
+        for (form, name), kinds in scopes.items():
+            votes = Counter(self._by_kind[kind] for kind in kinds if self._by_kind[kind] != UNKNOWN)
+            if votes and form != "tool":
+                self._spread(form, name, kinds, votes)
+
+    def _spread(self, form: str, name: str, kinds: list[Kind], votes: Counter[Behaviour]) -> None:
+        """Give a name's usual behaviour to the scopes that showed too little, such as a category of two products."""
+        facets = [one for one in votes if one.variant is Variant.FACET]
+        usual = max(facets or votes, key=lambda one: (one.role in ("filters", "sorts"), votes[one], one))
+        is_unanimous = len({one.variant.can_wait for one in votes}) == 1
+        if is_unanimous and (form == "query" or votes.total() > 1):
+            self._by_name[form, name] = usual
+        for kind in kinds:
+            own = self._by_kind[kind]
+            if (facets and own.variant in (Variant.FACET, Variant.DUPLICATE)) or (own == UNKNOWN and is_unanimous):
+                self._by_kind[kind] = usual
+
+
+def _group_of(kind: Kind) -> int:
+    return 0 if kind.form == "query" else 2 if kind.form == "tool" else 1
+
+
+def _key_of(kind: Kind) -> int:
+    is_enough = kind.form == "query" or (names_a_tool if kind.form == "tool" else names_a_page_number)(kind.name)
+    return xxh3_64_intdigest(" ".join(kind).encode()) >> 4 << 3 | is_enough << 2 | _group_of(kind)

@@ -1,0 +1,151 @@
+"""What a parameter did to one page: compares the page with the same URL without it, or with another value."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from siteproof.model.facts.page import Page
+from siteproof.model.parameters.kinds import Kind, Part, name_and_value, path_parts, pieces_of, query_parts
+from siteproof.model.parameters.names import names_a_page_number
+from siteproof.model.parameters.samples import Pages, Sample, heading_of, new_share, title_of
+from siteproof.model.url.parsing import path_of
+
+_MAX_NEW_WORDS = 0.4  # A page with a greater share of new words has content of its own.
+_MAX_LINKS_TRIED = 60
+_MAX_OTHER_VIEWS = 8
+
+
+class Heading(Enum):
+    """How a page's title and h1 compare with another's."""
+
+    SAME = auto()
+    EXTENDED = auto()  # They have its words and more, as "Red shoes" has those of "Shoes".
+    OWN = auto()
+
+
+class Effect(Enum):
+    """How a page's content compares with another's."""
+
+    NOTHING = auto()
+    OTHER_TEXT = auto()
+    SAME_ITEMS = auto()  # Its text differs a little.
+    REORDERED = auto()
+    FEWER_ITEMS = auto()
+    MORE_ITEMS = auto()
+    OTHER_ITEMS = auto()
+
+
+class Comparison(NamedTuple):
+    """One page beside its reference."""
+
+    heading: Heading
+    effect: Effect
+    is_shorter: bool = False  # Its list has fewer items, or fewer pages.
+    is_reordered: bool = False  # The items that both have are in another order.
+    keeps_controls: bool = False  # It links to other views of the reference.
+
+
+def compare_headings(page: Page, reference: Page) -> Heading:
+    if page.html.lang.value != reference.html.lang.value:
+        return Heading.OWN
+    pairs = [(title_of(page), title_of(reference)), (heading_of(page), heading_of(reference))]
+    if all(own == other for own, other in pairs):
+        return Heading.SAME
+    return Heading.EXTENDED if all(own >= other for own, other in pairs) else Heading.OWN
+
+
+def compare(sample: Sample, reference: Sample, part: Part) -> Comparison:
+    """Compare a page that has the parameter with one that lacks it, or has another value."""
+    heading = compare_headings(sample.page, reference.page)
+    before, after = _items(reference, part), _items(sample, part)
+    if before == after and _content(sample.page) == _content(reference.page):
+        return Comparison(heading, Effect.NOTHING)
+    had, has = set(before), set(after)
+    gained, lost = has - had, had - has
+    is_reordered = [item for item in before if item in has] != [item for item in after if item in had]
+    if gained:
+        effect = Effect.OTHER_ITEMS if lost else Effect.MORE_ITEMS
+    elif (after or not lost) and new_share(sample.text, reference.text) > _MAX_NEW_WORDS and not is_reordered:
+        effect = Effect.OTHER_TEXT
+    else:
+        effect = Effect.FEWER_ITEMS if lost else Effect.REORDERED if is_reordered else Effect.SAME_ITEMS
+    is_shorter = len(has) < len(had) or last_page(sample, part.kind) < last_page(reference, part.kind)
+    keeps_controls = any(link != sample.url and _is_view(link, part) for link in sample.links)
+    return Comparison(heading, effect, is_shorter, is_reordered, keeps_controls)
+
+
+def last_page(sample: Sample, other_than: Kind) -> int:
+    """Return the greatest page number or offset that the page's pager links to, or 0 if it has no pager."""
+    numbers: dict[str, set[int]] = {}
+    own = pieces_of(sample.url)
+    for link in sample.links:
+        if len(link) > len(sample.url) and own < (pieces := pieces_of(link)) and len(pieces) <= len(own) + 2:
+            for part in (*query_parts(link, _always), *path_parts(link, _always)):
+                value = part.values[0]
+                if part.kind.name != other_than.name and pieces_of(part.rest) == own and _is_number(value):
+                    numbers.setdefault(part.kind.name, set()).add(int(value))
+    pagers = (values for name, values in numbers.items() if names_a_page_number(name) or min(values) == 2)
+    return max(map(max, pagers), default=0)
+
+
+def combines(sample: Sample, parent: Sample, pages: Pages) -> bool:
+    """Whether another view of the parent offers the parameter too, on top of its own, as filters do."""
+    base = pieces_of(parent.url)
+    added = pieces_of(sample.url) - base
+    others = ((link, pieces) for link in parent.links if base < (pieces := pieces_of(link)) and not added <= pieces)
+    # The parent's items may lie under it too, so the links that are most like the sample's are tried first.
+    likest = sorted(others, key=lambda other: (("?" in other[0]) != ("?" in sample.url), len(other[0])))
+    read = ((other, pieces) for link, pieces in likest[:_MAX_LINKS_TRIED] if (other := pages.sample(link)))
+    return any(
+        pieces | added <= pieces_of(onward)
+        for other, pieces in islice(read, _MAX_OTHER_VIEWS)
+        for onward in other.links
+    )
+
+
+def _items(sample: Sample, part: Part) -> list[str]:
+    """Return the content's links that stand for items: not the list's own controls, nor those that echo its URL."""
+    name, own_path = part.kind.name, path_of(sample.url)
+    items = []
+    for link in sample.content_links:
+        address, _, query = link.partition("?")
+        if link == part.rest or _is_view(link, part) or (len(own_path) > 1 and own_path in unquote(query)):
+            continue
+        kept = [pair for pair in query.split("&") if pair and name_and_value(pair)[0] != name]
+        items.append(f"{address}?{'&'.join(kept)}" if kept else address)
+    return list(dict.fromkeys(items))
+
+
+def _is_view(link: str, part: Part) -> bool:
+    """Whether a link leads to the same list with this parameter, or to another of its pages."""
+    address, base = link.partition("?")[0], part.rest.partition("?")[0]
+    if not address.startswith(base.removesuffix("index.html").removesuffix(".html").rstrip("/")):
+        return False
+    if any(one.values[0].isdecimal() and names_a_page_number(one.kind.name) for one in _own_parts(link, base)):
+        return True
+    if part.kind.form == "query":
+        return address == base and any(one.kind.name == part.kind.name for one in query_parts(link, _always))
+    segments = unquote(address[len(base.rstrip("/")) :]).lower().split("/")
+    if part.kind.form == "prefix":
+        return any(segment.startswith(part.kind.name) for segment in segments)
+    return part.kind.name in segments or part.values[0] in segments
+
+
+def _own_parts(link: str, base: str) -> Iterable[Part]:
+    if link.startswith(f"{base}?"):
+        return (one for one in query_parts(link, _always) if one.kind.name != "p")  # `p` is as often a post.
+    return (one for one in path_parts(link, _always) if one.kind.name != "p")
+
+
+def _content(page: Page) -> tuple[int, list[str]]:
+    return page.html.content_hash, [asset.url for asset in page.html.assets]
+
+
+def _is_number(value: str) -> bool:
+    return value.isdecimal() and len(value) < 10
+
+
+def _always(url: str) -> bool:
+    return True

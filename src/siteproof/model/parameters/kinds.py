@@ -1,0 +1,174 @@
+"""Takes a URL apart into the kinds that it may belong to: its parameters, and the patterns that tools have."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+from urllib.parse import unquote, unquote_plus
+
+from siteproof.model.parameters.names import names_a_page_number, names_a_record
+
+Form = Literal["query", "pair", "prefix", "flag", "tool"]
+"""How a kind is written: `?color=red`, `/color/red`, `/color-red`, `/red`, or a pattern such as `/*/edit`."""
+
+NUMBER = "{n}"
+_LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
+_NAME_AND_VALUE = re.compile(r"([^\W\d_]+)(?:[-_:=,~]+(.+)|(\d+))")
+_DIGITS = re.compile(r"\d+")
+_MAX_PAIRS = 12
+_MAX_TOOL_SEGMENTS = 2
+
+
+class Kind(NamedTuple):
+    """URLs that may all behave alike. One name can be several kinds, since it may act differently in each `scope`."""
+
+    form: Form
+    scope: str
+    name: str
+
+
+class Part(NamedTuple):
+    """What one URL has of a kind. `rest` is the URL without it, or for a tool the subject's URL if that is evident."""
+
+    kind: Kind
+    values: tuple[str, ...]
+    rest: str
+
+
+IsKnown = Callable[[str], bool]
+
+
+def parts_of(url: str, is_known: IsKnown) -> list[Part]:
+    """Return the URL's query parameters, the parameter that its path may end with, and its patterns as a tool."""
+    return [*query_parts(url, is_known), *path_parts(url, is_known), *_tool_parts(url, is_known)]
+
+
+def query_parts(url: str, is_known: IsKnown) -> list[Part]:
+    """Return each query parameter that has a value. A script that needs a query to work is a scope of its own."""
+    address, _, query = url.partition("?")
+    if not query:
+        return []
+    scope = section_of(address) if is_known(address) else address
+    pairs = [(*name_and_value(pair), pair) for pair in query.split("&") if pair]
+    parts = []
+    for name in list(dict.fromkeys(name for name, value, pair in pairs if value or "=" not in pair))[:_MAX_PAIRS]:
+        values = tuple(value for other, value, _ in pairs if other == name)
+        rest = "&".join(pair for other, value, pair in pairs if other != name and (value or "=" not in pair))
+        parts.append(Part(Kind("query", scope, name), values, f"{address}?{rest}" if rest else address))
+    return parts
+
+
+@lru_cache(maxsize=1024)
+def name_and_value(pair: str) -> tuple[str, str]:
+    """Return a pair's name in lower case and its value, both decoded. `color[0]` and `color[1]` are one name."""
+    name, _, value = pair.partition("=")
+    name = unquote_plus(name).lower()
+    return re.sub(r"\[\d*\]$", "[]", name) if name.endswith("]") else name, unquote_plus(value)
+
+
+def path_parts(url: str, is_known: IsKnown) -> list[Part]:
+    """Return the readings of the path's end as a parameter: those that leave a URL which the audit has met."""
+    address, mark, query = url.partition("?")
+    return [
+        Part(kind, (value,), parent + mark + query)
+        for origin, above, form, name, value in _readings(address)
+        if (parent := _known_page(origin, above, is_known)) and (kind := Kind(form, section_of(parent), name))
+    ]
+
+
+@lru_cache(maxsize=256)
+def _readings(address: str) -> list[tuple[str, list[str], Form, str, str]]:
+    """Return each way to read a parameter off the path's end: the origin, the segments above, form, name and value."""
+    origin, segments = _split(address)
+    if not segments:
+        return []
+    last = unquote(segments[-1]).lower().removesuffix(".html")
+    readings: list[tuple[Form, str, str, int]] = []
+    if len(segments) > 1 and not (name := unquote(segments[-2]).lower()).isdecimal():
+        readings.append(("pair", name, last, 2))
+    if match := _NAME_AND_VALUE.fullmatch(last):
+        readings.append(("prefix", match[1], match[2] or match[3], 1))
+    else:
+        readings.append(("flag", NUMBER if last.isdecimal() else last, last, 1))
+    return [(origin, segments[:-length], form, name, value) for form, name, value, length in readings]
+
+
+def ends_with_page_number(url: str) -> bool:
+    """Whether the path ends like /page/2/ or /page-2.html."""
+    if not url.rstrip("/").removesuffix(".html").removesuffix("/index")[-1].isdigit():
+        return False
+    return any(
+        part.values[0].isdecimal() and names_a_page_number(part.kind.name) for part in path_parts(url, lambda _: True)
+    )
+
+
+def _tool_parts(url: str, is_known: IsKnown) -> Iterator[Part]:
+    """Yield the patterns by which the URL may be a tool: `*/edit`, `/edit/*`, and `?action=edit`.
+
+    The values are the URL's pieces that may name its subject.
+    """
+    address, _, query = url.partition("?")
+    origin, segments = _split(address)
+    if query:
+        pairs = [name_and_value(pair) for pair in query.split("&")[:_MAX_PAIRS] if pair]
+        tokens = tuple(token_of(value) for _, value in pairs if value)
+        is_page = is_known(address)
+        scope = _scope_of_tool(address, origin, segments) if is_page else address
+        for name, value in pairs:
+            if not names_a_record(name) or (len(pairs) > 1 and not value.isdecimal()):
+                pattern = f"?{name}={_DIGITS.sub(NUMBER, value)}"
+                yield Part(Kind("tool", scope, pattern), tokens, address if is_page else "")
+        if not is_page and len(pairs) == 1:
+            yield Part(Kind("tool", origin, f"{address[len(origin) :]}?{pairs[0][0]}=*"), tokens, "")
+        if is_page:
+            return
+    for length in range(1, min(_MAX_TOOL_SEGMENTS + 1, len(segments))):
+        if subject := _known_page(origin, segments[:-length], is_known):
+            pattern = _DIGITS.sub(NUMBER, unquote("/".join(["*", *segments[-length:]])))
+            yield Part(Kind("tool", _scope_of_tool(subject, origin, segments[:-length]), pattern), (), subject)
+    if 1 < len(segments) <= _MAX_TOOL_SEGMENTS + 2 and not query:
+        yield Part(Kind("tool", origin, "/".join(["", *segments[:-1], "*"])), (token_of(segments[-1]),), "")
+
+
+def _scope_of_tool(subject: str, origin: str, segments: list[str]) -> str:
+    """Return the subject's section. The pages at the top level share one, or no two of them could be compared."""
+    return section_of(subject) if len(segments) > 1 else origin
+
+
+def token_of(text: str) -> str:
+    """Return the last segment of a path or a name, in a form that is the same in a path and in a query."""
+    last = unquote(text).partition("?")[0].rstrip("/").rpartition("/")[2]
+    return last.removesuffix(".html").replace("_", " ").casefold()
+
+
+@lru_cache(maxsize=256)
+def section_of(address: str) -> str:
+    """Return the origin and the first segment after any language, as in https://example.com/shop."""
+    origin, segments = _split(address)
+    if segments and _LANGUAGE.fullmatch(segments[0]):
+        del segments[0]
+    return f"{origin}/{_DIGITS.sub(NUMBER, segments[0]) if segments else ''}"
+
+
+def pieces_of(url: str) -> frozenset[str]:
+    """Return the URL's path segments and query values, whatever their order. `a=1,2` gives `a=1` and `a=2`."""
+    address, _, query = url.partition("?")
+    pairs = map(name_and_value, query.split("&"))
+    values = (f"{name}={one}" for name, value in pairs if value for one in re.split("[,|]", value))
+    return frozenset((*_split(address)[1], *values))
+
+
+def _split(address: str) -> tuple[str, list[str]]:
+    """Return the origin and the path's segments, without an index file."""
+    scheme, _, host, *segments = (_INDEX_FILE.sub("", address) if "/index." in address else address).split("/")
+    return f"{scheme}//{host}", [segment for segment in segments if segment]
+
+
+def _known_page(origin: str, segments: list[str], is_known: IsKnown) -> str | None:
+    """Return the URL with these segments as the site spells it, or None if the audit has met no such URL."""
+    address = "/".join([origin, *segments])
+    for ending in ("/", "", "/index.html", ".html") if segments else ("/", "/index.html"):
+        if is_known(address + ending):
+            return address + ending
+    return None

@@ -1,0 +1,66 @@
+"""The little that is compared of a page, and where it comes from."""
+
+import re
+from dataclasses import dataclass
+from typing import Protocol
+
+from siteproof.model.facts.page import Page
+
+_WORD = re.compile(r"[^\W\d_]+")
+_FIRST_UNSPACED = "\u0e00"  # From Thai on, most scripts put no spaces between words.
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A URL that was requested as a page, with its main text and the URLs of the site that it links to."""
+
+    page: Page
+    text: str
+    links: list[str]
+    content_links: list[str]  # Those outside the header, footer, menus and sidebars, in order.
+
+    @property
+    def url(self) -> str:
+        return self.page.url
+
+
+class Pages(Protocol):
+    """The pages of an audit, as far as it has got."""
+
+    @property
+    def start_url(self) -> str: ...
+
+    def is_known(self, url: str) -> bool:
+        """Whether the audit has met the URL."""
+
+    def title(self, url: str) -> str | None:
+        """Return the title of an HTML page that was read, or else None. This costs far less than `page`."""
+
+    def page(self, url: str) -> Page | None:
+        """Return the URL's page if it was requested as one, whatever the response."""
+
+    def sample(self, url: str) -> Sample | None:
+        """Return the URL's page with its text and links, or None unless its content was read."""
+
+
+def words_of(text: str) -> set[str]:
+    """Return a text's words without its numbers. In a script that has no spaces, each character is a word."""
+    words: set[str] = set()
+    for word in _WORD.findall(text.casefold()):
+        words.update(word if word[-1] >= _FIRST_UNSPACED else (word,))
+    return words
+
+
+def title_of(page: Page) -> set[str]:
+    return words_of(page.title.value) if page.title else set()
+
+
+def heading_of(page: Page) -> set[str]:
+    """Return the words of the page's h1. A page with several has none, since they are then those of its items."""
+    return words_of(page.h1.value) if page.h1 and len(page.html.h1s) == 1 else set()
+
+
+def new_share(text: str, other: str) -> float:
+    """Return the share of a text's words that the other text lacks."""
+    words = words_of(text)
+    return len(words - words_of(other)) / len(words) if words else 0.0

@@ -1,0 +1,124 @@
+"""Decides whether the URLs of a pattern are tools: views about another page, such as its editor or its history."""
+
+from collections.abc import Sequence
+
+from siteproof.model.facts.page import Page
+from siteproof.model.parameters.kinds import NUMBER, Kind, Part, name_and_value, token_of
+from siteproof.model.parameters.names import names_a_page_number, names_a_record, names_a_tool
+from siteproof.model.parameters.samples import Pages, heading_of, new_share, title_of, words_of
+from siteproof.model.url.parsing import path_of, same_page
+
+_REFUSALS = (401, 403)
+_MAX_NEW_WORDS_OF_A_COPY = 0.1
+_MIN_PROSE_OF_AN_ARTICLE = 900
+
+
+def are_tools(kind: Kind, uses: Sequence[tuple[str, Part]], pages: Pages) -> bool:
+    """Whether most of these URLs are each about another page, and show that they are no pages in their own right."""
+    is_named = names_a_tool(kind.name)
+    requested = [(page, part) for url, part in uses if (page := pages.page(url))]
+    if not requested:  # robots.txt disallows them, or they were not reached.
+        return is_named
+    if not any(page.is_html for page, _ in requested):
+        return _ask_for_sign_in([page for page, _ in requested]) and (is_named or _is_fixed_ending(kind, uses))
+    read = [(page, part) for page, part in requested if page.is_html]
+    if _are_hidden_and_alike(kind, [page for page, _ in read], pages):
+        return True
+    subjects, misses = [], 0
+    for page, part in read:
+        may_be_tool = is_named or part.rest or not page.indexable or _has_form(page)
+        if may_be_tool and (subject := _subject_of(page, part, pages)) and _is_tool(kind, page, subject, pages):
+            subjects.append(subject.url)
+        elif 2 * (misses := misses + 1) >= len(read):
+            return False
+    return is_named or len(set(subjects)) > 1
+
+
+def _has_form(page: Page) -> bool:
+    return bool(page.html.signs.editors or page.html.signs.post_forms or page.html.signs.passwords)
+
+
+def _are_hidden_and_alike(kind: Kind, read: list[Page], pages: Pages) -> bool:
+    """Whether a parameter's pages are noindex and share a title, as the settings of a log or of a report do."""
+    name = kind.name[1:].partition("=")[0]
+    if kind.name[0] != "?" or len(read) < 2 or names_a_page_number(name):
+        return False
+    home = pages.page(pages.start_url)
+    titles = {frozenset(title_of(page)) for page in read}
+    is_hidden = all(page.noindex and page.url.count("=") > 1 for page in read)
+    return is_hidden and len(titles) == 1 and home is not None and home.is_html and not home.noindex
+
+
+def _is_fixed_ending(kind: Kind, uses: Sequence[tuple[str, Part]]) -> bool:
+    """Whether several pages each have the same words added to their URL."""
+    return NUMBER not in kind.name and len({part.rest for _, part in uses} - {""}) > 1
+
+
+def _ask_for_sign_in(responses: list[Page]) -> bool:
+    """Whether the URLs refuse us, or all redirect to one other address."""
+    if all(page.status in _REFUSALS for page in responses):
+        return True
+    targets = {(page.visit and page.visit.redirects_to) or "" for page in responses}
+    addresses = {target.partition("?")[0] for target in targets}
+    return len(responses) > 1 and len(addresses) == 1 and "" not in addresses
+
+
+def _subject_of(page: Page, part: Part, pages: Pages) -> Page | None:
+    """Return the page that this one may be about: the one above it, or one that it links to and is named after."""
+    candidates = [part.rest] if part.rest else []
+    if part.values and (not part.rest or len(part.values) > 1):
+        sample = pages.sample(page.url)
+        links = [*(sample.links if sample else ()), *([page.canonical.value] if page.canonical else ())]
+        named = (link for link in links if _own_token(link) in part.values)
+        candidates[:0] = sorted(named, key=lambda link: (link.count("="), len(link)))[:3]
+    for url in candidates:
+        is_other = not same_page(url, page.url) and not _has_pattern(url, part.kind)
+        subject = pages.page(url) if is_other else None
+        if subject and subject.is_html and (url == part.rest or _links_to(subject, page, pages)):
+            return subject
+    return None
+
+
+def _has_pattern(url: str, kind: Kind) -> bool:
+    """Whether the URL has the tool's own parameter. The language of a site is in every URL, and makes none a tool."""
+    pairs = map(name_and_value, url.partition("?")[2].split("&"))
+    return any(f"?{name}={NUMBER if value.isdecimal() else value}" == kind.name for name, value in pairs)
+
+
+def _own_token(url: str) -> str:
+    """Return what names a URL's page: the value of its one record key, or else its last segment."""
+    pairs = [name_and_value(pair) for pair in url.partition("?")[2].split("&") if pair]
+    keys = (value for name, value in pairs if len(pairs) == 1 or names_a_record(name))
+    return token_of(next(keys, path_of(url)))
+
+
+def _links_to(subject: Page, page: Page, pages: Pages) -> bool:
+    """Whether the subject links to the page. A diff is linked only from the history, but is never to be indexed."""
+    sample = pages.sample(subject.url)
+    return bool(sample and page.url in sample.links) or (subject.indexable and not page.indexable)
+
+
+def _is_tool(kind: Kind, page: Page, subject: Page, pages: Pages) -> bool:
+    signs, is_named = page.html.signs, names_a_tool(kind.name)
+    if page.html.lang.value != subject.html.lang.value or page.html.is_shell or page.html.refresh:
+        return False
+    name = heading_of(subject) or title_of(subject)
+    in_heading = bool(name) and name <= heading_of(page)
+    if NUMBER in kind.name and not is_named and not (in_heading and page.noindex and not subject.noindex):
+        return False  # Numbers under a page are mostly its items.
+    if signs.editors > subject.html.signs.editors or signs.passwords > subject.html.signs.passwords:
+        return True
+    asks_for_text = signs.post_forms > subject.html.signs.post_forms and not signs.prose
+    is_same = page.html.content_hash == subject.html.content_hash and page.html.main_word_count > 0
+    if page.indexable and not is_named and not asks_for_text:
+        return is_same and in_heading and len(page.url) > len(subject.url)
+    sample, original = pages.sample(page.url), pages.sample(subject.url)
+    if sample is None or original is None:
+        return False
+    is_about = in_heading or name <= title_of(page) or (subject.url in sample.links and name <= words_of(sample.text))
+    if page.noindex and not subject.noindex:
+        return is_about or is_named or NUMBER not in kind.name
+    if page.canonical and same_page(page.canonical.value, subject.url):
+        return is_about or is_named
+    is_copy = is_same or (bool(sample.text) and new_share(sample.text, original.text) <= _MAX_NEW_WORDS_OF_A_COPY)
+    return is_about and (asks_for_text or (is_named and (is_copy or signs.prose < _MIN_PROSE_OF_AN_ARTICLE)))
