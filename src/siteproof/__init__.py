@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         Summary,
         Verification,
     )
+    from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo, Where
     from siteproof.service.api import (
         audit,
         audit_async,
@@ -43,13 +44,17 @@ __all__ = [
     "InputError",
     "Issue",
     "PageInfo",
+    "PageType",
+    "ParameterInfo",
     "Progress",
     "Severity",
     "SiteUnreadableError",
     "SiteproofError",
     "StoreError",
     "Summary",
+    "TemplateInfo",
     "Verification",
+    "Where",
     "__version__",
     "audit",
     "audit_async",
@@ -67,8 +72,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         # Imported on first use, so that `siteproof --help` does not load the crawler.
         if name in __all__:
-            for module_name in ("siteproof.model.results.records", "siteproof.service.api"):
-                if hasattr(module := import_module(module_name), name):
+            for module_name in ("model.results.records", "model.results.structure", "service.api"):
+                if hasattr(module := import_module(f"siteproof.{module_name}"), name):
                     return getattr(module, name)
         raise AttributeError(f"module 'siteproof' has no attribute {name!r}")
 

@@ -2,14 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.findings import Outcome, Severity
 from siteproof.model.results.records import Cause
 from siteproof.model.text import counted
+from siteproof.report.phrases import by_severity
 from siteproof.report.source import Reportable
 
 _MAX_OF_ONE_RULE = 2
+
+_Group = Literal["now", "later", "notes"]
 
 
 def subject(audit: Reportable) -> str:
@@ -19,28 +23,46 @@ def subject(audit: Reportable) -> str:
 
 
 def cut_short_notice(audit: Reportable) -> str | None:
-    """Return the notice of an audit that stopped early, which is its first limitation, or None if it did not."""
-    return audit.limitations[0] if audit.summary.stop_reason and audit.limitations else None
+    """Return the notice of an audit that stopped early, which is its first limitation, or None if it did not.
 
-
-def top_causes(audit: Reportable, room: int) -> tuple[list[Cause], int]:
-    """Return up to `room` causes that are not accepted, and how many there are in all.
-
-    Causes of severity info are returned only if there is no worse one.
+    An audit that left only filter, search and tool URLs unread has none, since it missed nothing that matters.
     """
-    top: list[Cause] = []
-    of_rule: Counter[str] = Counter()
-    total = 0
+    is_cut_short = audit.summary.stop_reason and not audit.summary.only_variants_unread
+    return audit.limitations[0] if is_cut_short and audit.limitations else None
+
+
+class TopCauses(NamedTuple):
+    """The causes that a short report shows, with the words that go around them."""
+
+    causes: list[Cause]
+    heading: str
+    share: str  # As in " (5 of 23 causes)". It is empty if all are shown.
+    rest: str  # A sentence or two that count the others.
+
+
+def top_causes(audit: Reportable, room: int) -> TopCauses:
+    """Choose up to `room` causes that are not accepted: those worth doing now, or the first ones if none is.
+
+    Causes of severity info are chosen only if there is no worse one.
+    """
+    chosen: dict[_Group, list[Cause]] = defaultdict(list)
+    counts: dict[_Group, Counter[str]] = defaultdict(Counter)
     for cause in audit.causes():
         if cause.accepted:
             continue
-        total += 1
-        is_due = cause.severity is not Severity.INFO or not top or top[0].severity is Severity.INFO
+        group: _Group = "now" if cause.urgent else "notes" if cause.severity is Severity.INFO else "later"
+        counts[group][cause.severity] += 1
         # A short list says several things, rather than one thing several times.
-        if len(top) < room and is_due and of_rule[cause.rule_id] < _MAX_OF_ONE_RULE:
+        if len(top := chosen[group]) < room and sum(one.rule_id == cause.rule_id for one in top) < _MAX_OF_ONE_RULE:
             top.append(cause)
-            of_rule[cause.rule_id] += 1
-    return top, total
+    shown: _Group = "now" if chosen["now"] else "later" if chosen["later"] else "notes"
+    top, total = chosen[shown], sum(count.total() for count in counts.values())
+    counts[shown] -= Counter(cause.severity for cause in top)
+    now, later = counts["now"].total(), counts["later"] + counts["notes"]
+    sentences = [f"{now:,} more {'is' if now == 1 else 'are'} worth doing now."] if now else []
+    sentences += [f"{later.total():,} can wait: {by_severity(later)}."] if later else []
+    share = f" ({len(top)} of {total:,} causes)" if total > len(top) else ""
+    return TopCauses(top, "Notes" if shown == "notes" else "Fix first", share, " ".join(sentences))
 
 
 def unchecked_lines(audit: Reportable) -> Iterator[str]:

@@ -27,6 +27,7 @@ from siteproof.model.results.records import (
     Summary,
     Verification,
 )
+from siteproof.model.results.structure import ParameterInfo, TemplateInfo
 
 SCHEMA_VERSION = 1
 Data = TypeVar("Data")
@@ -90,6 +91,8 @@ class AuditData(Struct):
     gate: list[GateResult]
     events: list[Event]
     limitations: list[str]
+    templates: list[TemplateInfo]
+    parameters: list[ParameterInfo]
 
 
 class CausesData(Struct):
@@ -112,6 +115,20 @@ class PagesData(Struct):
     audit_id: str
     pages: list[PageInfo]
     detail: PageDetail | None
+
+
+class TemplatesData(Struct):
+    """The templates that pass the filters, those with the most pages first."""
+
+    audit_id: str
+    templates: list[TemplateInfo]
+
+
+class ParametersData(Struct):
+    """The parameters of the site's URLs."""
+
+    audit_id: str
+    parameters: list[ParameterInfo]
 
 
 class AuditsData(Struct):
@@ -196,6 +213,8 @@ ENVELOPES: dict[str, Any] = {
     "causes": Success[CausesData],
     "issues": Success[IssuesData],
     "pages": Success[PagesData],
+    "templates": Success[TemplatesData],
+    "parameters": Success[ParametersData],
     "audits": Success[AuditsData],
     "diff": Success[DiffData],
     "prune": Success[PruneData],

@@ -1,12 +1,12 @@
 """The tables that CSV and XLSX share. Columns have the names of the JSON's fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 
 from siteproof.model.results.columns import NUMBER_WIDTH, SENTENCE_WIDTH, URL_WIDTH, in_order
 from siteproof.model.results.page_kinds import kind_of
-from siteproof.model.results.records import PAGE_COLUMNS, PageInfo
+from siteproof.model.results.records import PAGE_COLUMNS, Cause, PageInfo
 from siteproof.report.source import Reportable
 
 Cell = str | int | float | bool | None
@@ -44,6 +44,37 @@ _CAUSES = (
     Column("accepted"),
     Column("id", _ID_WIDTH),
 )
+_TASK = (
+    Column("example", URL_WIDTH),
+    Column("urgent"),
+    Column("where", 30),
+    Column("selector", 40),
+    Column("why", 80),
+    Column("markup", SENTENCE_WIDTH),
+    Column("fixed_markup", SENTENCE_WIDTH),
+    Column("rule_ids", 40),
+    Column("templates", 40),
+)
+_TEMPLATES = (
+    Column("name", 40),
+    Column("page_type", 10),
+    Column("pages"),
+    Column("score"),
+    Column("cause_count"),
+    Column("url_patterns", URL_WIDTH),
+    Column("examples", URL_WIDTH),
+    Column("id", _ID_WIDTH),
+)
+_PARAMETERS = (
+    Column("name", 24),
+    Column("kind"),
+    Column("role", 14),
+    Column("urls_seen"),
+    Column("urls_read"),
+    Column("indexable"),
+    Column("component", 30),
+    Column("examples", URL_WIDTH),
+)
 _ISSUES = (
     Column("severity"),
     Column("rule_id", 28),
@@ -56,6 +87,8 @@ _ISSUES = (
     Column("accepted_reason", 30),
     Column("cause_id", _ID_WIDTH),
     Column("fingerprint", _ID_WIDTH),
+    Column("column", field="evidence.column"),
+    Column("selector", 40, "evidence.selector"),
 )
 # The columns of pages as first released. Spreadsheets may rely on their order, so newer columns come after them.
 _FIRST_OF_PAGES = (
@@ -86,10 +119,18 @@ _REDIRECTS = (
 
 
 def causes(audit: Reportable) -> Table:
-    """Return the table of causes, each with the URL of one example."""
+    """Return the table of causes, each with the URL of one example and the names of its templates."""
     fields = _getter(_CAUSES)
-    rows = ((*fields(cause), cause.examples[0] if cause.examples else None) for cause in audit.causes())
-    return Table("causes", (*_CAUSES, Column("example", URL_WIDTH)), rows)
+    rows = ((*fields(cause), *_task_cells(cause, audit.template_names)) for cause in audit.causes())
+    return Table("causes", (*_CAUSES, *_TASK), rows)
+
+
+def templates(audit: Reportable) -> Table:
+    return _table_with_lists("templates", _TEMPLATES, audit.templates())
+
+
+def parameters(audit: Reportable) -> Table:
+    return _table_with_lists("parameters", _PARAMETERS, audit.parameters())
 
 
 def issues(audit: Reportable) -> Table:
@@ -122,6 +163,13 @@ def redirects(audit: Reportable) -> Table:
     return _table("redirects", _REDIRECTS, audit.redirects())
 
 
+def _task_cells(cause: Cause, template_names: Mapping[str, str]) -> Row:
+    where = (cause.where.name, cause.where.selector) if cause.where else (None, None)
+    lists = (cause.rule_ids, [template_names.get(one, one) for one in cause.templates])
+    example = cause.examples[0] if cause.examples else None
+    return (example, cause.urgent, *where, cause.why, cause.markup, cause.fixed_markup, *map(_as_cell, lists))
+
+
 def _page_row(page: PageInfo, keys: Iterable[tuple[str, str]]) -> Row:
     cells: dict[str, Cell] = {column.name: getattr(page, column.name) for column in _PAGES}
     if page.status is None or kind_of(page) == "unread":
@@ -137,6 +185,10 @@ def _as_cell(value: Cell | list[str]) -> Cell:
 
 def _table(name: str, columns: tuple[Column, ...], records: Iterable[object]) -> Table:
     return Table(name, columns, map(_getter(columns), records))
+
+
+def _table_with_lists(name: str, columns: tuple[Column, ...], records: Iterable[object]) -> Table:
+    return Table(name, columns, (tuple(map(_as_cell, row)) for row in map(_getter(columns), records)))
 
 
 def _getter(columns: tuple[Column, ...]) -> "attrgetter[Row]":

@@ -35,30 +35,43 @@ UrlPattern = Annotated[
     str | None,
     typer.Option("--url", metavar="PATTERN", help="Only pages that match, as in /blog/*, or one page's full URL."),
 ]
+TemplateOption = Annotated[
+    str | None, typer.Option("--template", metavar="NAME", help="Only this template's pages, by its id or its name.")
+]
+PageTypeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--page-type",
+        metavar="TYPE",
+        help="Only this type: home, article, product, listing, facet, search, account, tool, error or other.",
+    ),
+]
 
 
 def causes(
     reference: AuditArgument = None,
     rule: RuleOption = None,
     severity: SeverityOption = None,
+    template: TemplateOption = None,
+    page_type: PageTypeOption = None,
     site: SiteOption = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
     as_json: AsJson = False,
 ) -> None:
     """List what to fix, the most important first."""
-    from siteproof.cli.output.listings import show_causes
+    from siteproof.cli.output.causes import show_causes
     from siteproof.report.formats.json import write_success
     from siteproof.service.stored.history import open_stored
 
     with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.causes(rule=rule or None, severity=severity))
-        warnings = _warnings(audit, options.warnings)
+        found = iter(audit.causes(rule or None, severity, template=template, page_type=page_type))
+        warnings = warnings_of(audit, options.warnings)
         if as_json:
             write_success(sys.stdout, {"audit_id": audit.id, "causes": found}, warnings)
         else:
             Screen(sys.stderr).warnings(warnings)
-            show_causes(found, audit.summary, filtered=bool(rule or severity))
+            show_causes(found, audit.summary, filtered=bool(rule or severity or template or page_type))
 
 
 def issues(
@@ -66,6 +79,8 @@ def issues(
     rule: RuleOption = None,
     severity: SeverityOption = None,
     url: UrlPattern = None,
+    template: TemplateOption = None,
+    page_type: PageTypeOption = None,
     cause: Annotated[
         str | None, typer.Option("--cause", metavar="ID", help="Only this cause. The start of its id is enough.")
     ] = None,
@@ -75,18 +90,21 @@ def issues(
     as_json: AsJson = False,
 ) -> None:
     """List an audit's findings, with their evidence."""
+    from siteproof.cli.output.causes import show_cause_of_list
     from siteproof.cli.output.listings import show_issues
     from siteproof.report.formats.json import write_success
     from siteproof.service.stored.history import open_stored
 
     with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.issues(rule=rule or None, severity=severity, url=url, cause=cause))
-        warnings = _warnings(audit, options.warnings)
+        found = iter(audit.issues(rule or None, severity, url, cause, template=template, page_type=page_type))
+        warnings = warnings_of(audit, options.warnings)
         if as_json:
             write_success(sys.stdout, {"audit_id": audit.id, "issues": found}, warnings)
         else:
             Screen(sys.stderr).warnings(warnings)
-            show_issues(found, audit.summary, filtered=bool(rule or severity or url or cause))
+            if cause:
+                show_cause_of_list(next(one for one in audit.causes() if one.id.startswith(cause)), audit.summary)
+            show_issues(found, audit.summary, filtered=bool(rule or severity or url or cause or template or page_type))
 
 
 def pages(
@@ -94,6 +112,8 @@ def pages(
     rule: RuleOption = None,
     severity: SeverityOption = None,
     url: UrlPattern = None,
+    template: TemplateOption = None,
+    page_type: PageTypeOption = None,
     site: SiteOption = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
@@ -101,24 +121,26 @@ def pages(
 ) -> None:
     """List an audit's pages, or show how one is reached.
 
-    --rule and --severity keep the pages that have such a finding. If --url names one page, the pages that link to
-    it and the shortest click path to it follow the list.
+    --rule and --severity keep the pages that have such a finding. If --url names one page, the evidence for its
+    type, the shortest click path to it and the pages that link to it follow the list. SEARCH says whether a page is
+    meant for search.
     """
     from siteproof.cli.output.listings import show_page_detail, show_pages
     from siteproof.report.formats.json import write_success
     from siteproof.service.stored.history import open_stored
 
     with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.pages(url=url, rule=rule or None, severity=severity))
+        found = iter(audit.pages(url, rule or None, severity, template=template, page_type=page_type))
         detail = audit.page_detail(url) if url else None
-        warnings = _warnings(audit, options.warnings)
+        warnings = warnings_of(audit, options.warnings)
         if as_json:
             write_success(sys.stdout, {"audit_id": audit.id, "pages": found, "detail": detail}, warnings)
         else:
             Screen(sys.stderr).warnings(warnings)
-            show_pages(found, audit.summary, filtered=bool(rule or severity or url))
+            is_filtered = bool(rule or severity or url or template or page_type)
+            show_pages(found, audit.summary, filtered=is_filtered, has_roles=not audit.structure_notice)
             if detail:
-                show_page_detail(detail)
+                show_page_detail(next((one for one in audit.pages(url) if one.url == detail.url), None), detail)
 
 
 def audits(
@@ -138,9 +160,10 @@ def audits(
         show_audits(entries, options.data_dir, site)
 
 
-def _warnings(audit: "Audit", others: Sequence[str]) -> list[str]:
+def warnings_of(audit: "Audit", others: Sequence[str], *, needs_structure: bool = False) -> list[str]:
     """Return the warnings, with a notice if the audit is partial, so that a short list cannot pass for a clean site."""
     from siteproof.report.digest import cut_short_notice
 
     notice = cut_short_notice(audit)
-    return [*others, f"This audit is partial. {notice}"] if notice else list(others)
+    notices = (notice and f"This audit is partial. {notice}", audit.structure_notice if needs_structure else None)
+    return [*others, *filter(None, notices)]

@@ -8,6 +8,7 @@ from siteproof.cli.output.screen import Screen, Style, StyledText, severity_labe
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.changes import Change, Changes, GateResult
 from siteproof.model.text import counted, shorten
+from siteproof.report.phrases import NEW_SCORE_VERSION
 
 if TYPE_CHECKING:
     from siteproof.service.stored.diff import Diff
@@ -28,6 +29,8 @@ def show_changes(screen: Screen, changes: Changes, score: int | None) -> None:
     if None not in (score, changes.old_score) and score != changes.old_score:
         spans.append(f". The score was {changes.old_score}")
     screen.line(f"Since audit {changes.old_audit_id} of {changes.old_started_at[:10]}: ", *spans, ".")
+    if changes.score_version_changed:
+        screen.paragraph(NEW_SCORE_VERSION, style="dim")
 
 
 def show_changed_causes(screen: Screen, changes: Changes, change: Change, max_causes: int | None = None) -> None:

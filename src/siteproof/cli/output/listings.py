@@ -5,38 +5,21 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 
+from siteproof.cli.output.causes import INDENT
 from siteproof.cli.output.invocation import command_line
-from siteproof.cli.output.screen import Screen, StyledText, severity_label
+from siteproof.cli.output.screen import Screen, StyledText, severity_label, show_total
 from siteproof.model.facts.outcomes import State
-from siteproof.model.results.records import AuditEntry, Cause, Issue, PageDetail, PageInfo, PageView, Summary
+from siteproof.model.results.records import AuditEntry, Issue, PageDetail, PageInfo, PageView, Summary
 from siteproof.model.text import counted, shorten
 from siteproof.model.url.parsing import origin_of, relative_to
+from siteproof.report.phrases import position
 
-_INDENT = " " * 10
-_SHORT_ID = 8
 _VIEW_WIDTH = 40
+_TEMPLATE_WIDTH = 22
+_MIN_COLUMNS_FOR_TEMPLATE = 120
+_INTENTS = {True: "yes", False: "no", None: "the site does not show"}
 _MAX_INLINKS = 1000
 _STATUS_WIDTH = max(map(len, State))
-
-
-def show_cause(screen: Screen, cause: Cause, origin: str) -> None:
-    screen.paragraph(shorten(cause.title, 200), severity_label(cause.severity), "bold")
-    screen.paragraph(cause.fix, _INDENT)
-    reach = f"{cause.rule_id}, {counted(cause.count, 'finding')}"
-    if cause.examples:
-        path = relative_to(origin, cause.examples[0])
-        reach += f", {'e.g. on' if cause.pages > 1 else 'on'} {'the home page' if path == '/' else path}"
-    screen.paragraph(f"{reach} ({'accepted, ' * cause.accepted}cause {cause.id[:_SHORT_ID]})", _INDENT, "dim")
-
-
-def show_causes(causes: Iterable[Cause], summary: Summary, *, filtered: bool) -> None:
-    screen, count, first = Screen(), 0, None
-    for cause in causes:
-        count, first = count + 1, first or cause
-        show_cause(screen, cause, origin_of(summary.start_url))
-    _show_total(screen, count, "cause", summary, filtered)
-    if first:
-        screen.paragraph(f"To see the findings of one, give its id to issues: --cause {first.id[:_SHORT_ID]}")
 
 
 def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) -> None:
@@ -45,38 +28,43 @@ def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) ->
     for issue in issues:
         counts[issue.severity, issue.rule_id] += 1
         screen.line(severity_label(issue.severity), (issue.rule_id, "bold"), f"  {issue.url}")
-        screen.paragraph(issue.detail, _INDENT)
+        screen.paragraph(issue.detail, INDENT)
         if issue.evidence.snippet:
-            place = f"line {issue.evidence.line}: " if issue.evidence.line else ""
-            screen.paragraph(place + issue.evidence.snippet, _INDENT, "dim")
+            screen.paragraph(": ".join(filter(None, (position(issue.evidence), issue.evidence.snippet))), INDENT, "dim")
+        if issue.evidence.selector:
+            screen.paragraph(f"selector: {issue.evidence.selector}", INDENT, "dim")
         if issue.accepted:
-            screen.paragraph(f"Accepted: {issue.accepted_reason}", _INDENT, "green")
-    _show_total(screen, counts.total(), "finding", summary, filtered)
+            screen.paragraph(f"Accepted: {issue.accepted_reason}", INDENT, "green")
+    show_total(screen, counts.total(), "finding", summary, filtered)
     if len(counts) > 1:  # A long list scrolls away, so its end says what was in it.
         for (severity, rule_id), count in counts.items():
             screen.line(severity_label(severity), f"{count:>7,}  {rule_id}")
 
 
-def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool) -> None:
+def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool, has_roles: bool) -> None:
     screen, count = Screen(), 0
     origin = origin_of(summary.start_url)
     for page in pages:
         if not count:
-            screen.line(
-                (f"{'STATUS':<{_STATUS_WIDTH}} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}  URL AND TITLE", "bold")
-            )
+            roles = _role_cells(screen, "TYPE", "SEARCH", "TEMPLATE") if has_roles else ""
+            headings = f"{'STATUS':<{_STATUS_WIDTH}} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}{roles}  URL AND TITLE"
+            screen.line((headings, "bold"))
         count += 1
-        figures = f" {_figure(page.depth):>5} {_figure(page.inlinks):>7} {_figure(page.word_count):>6}"
+        figures = f" {figure(page.depth):>5} {figure(page.inlinks):>7} {figure(page.word_count):>6}"
+        if has_roles:
+            figures += _role_cells(screen, *map(cell, (page.page_type, page.meant_for_search, page.template_name)))
         # A terminal is short of room, and a script wants whole URLs.
         row = f"{figures}  {relative_to(origin, page.url) if screen.size else page.url}  "
         screen.line(_status(page), row, (screen.clipped(_remark(page, origin), _STATUS_WIDTH + len(row)), "dim"))
         for name, values in page.extracted.items():
             screen.paragraph(f"{name}: {' | '.join(values)}", " " * (_STATUS_WIDTH + len(figures) + 2), "dim")
-    _show_total(screen, count, "URL", summary, filtered)
+    show_total(screen, count, "URL", summary, filtered)
 
 
-def show_page_detail(detail: PageDetail) -> None:
+def show_page_detail(page: PageInfo | None, detail: PageDetail) -> None:
     screen = Screen()
+    if page and page.page_type:
+        _show_role(screen, page, detail)
     if detail.raw and detail.rendered:
         _show_views(screen, detail.raw, detail.rendered)
     screen.line()
@@ -101,13 +89,49 @@ def show_audits(entries: Sequence[AuditEntry], data_dir: Path, site: str | None)
         return
     width = max(len(entry.audit_id) for entry in entries)
     screen.line((f"{'AUDIT':<{width}}  {'STARTED':<16}  {'STATUS':<10} {'PAGES':>7} {'SCORE':>5}  SITE", "bold"))
+    before_new_formula = _last_of_a_formula(entries)
     for entry in entries:
+        if entry.audit_id in before_new_formula:
+            screen.line((f"-- The score's formula changed here: earlier scores of {entry.site} do not compare.", "dim"))
         started = datetime.fromisoformat(entry.started_at).astimezone()
-        score = _figure(entry.score) if entry.whole_site or entry.score is None else f"({entry.score})"
-        figures = f"{_figure(entry.pages):>7} {score:>5}"
+        score = figure(entry.score) if entry.whole_site or entry.score is None else f"({entry.score})"
+        figures = f"{figure(entry.pages):>7} {score:>5}"
         screen.line(f"{entry.audit_id:<{width}}  {started:%Y-%m-%d %H:%M}  {entry.status:<10} {figures}  {entry.site}")
     if any(entry.score is not None and not entry.whole_site for entry in entries):
         screen.line(("A score in brackets is of a part of the site, and is not the site's score.", "dim"))
+
+
+def _last_of_a_formula(entries: Sequence[AuditEntry]) -> set[str]:
+    """Return the ids of the audits after which a site's score has another version. The newest entry is first."""
+    found, later_version = set(), dict[str, int]()
+    for entry in entries:
+        if entry.score is not None and entry.score_version:
+            if later_version.get(entry.site, entry.score_version) != entry.score_version:
+                found.add(entry.audit_id)
+            later_version[entry.site] = entry.score_version
+    return found
+
+
+def _role_cells(screen: Screen, page_type: str, intent: str, template: str) -> str:
+    """Return the cells that say what a page is for. A narrow terminal has no room for the template."""
+    cells = f"  {page_type:<7} {intent:<6}"
+    if screen.size and screen.size.columns < _MIN_COLUMNS_FOR_TEMPLATE:
+        return cells
+    return f"{cells} {shorten(template, _TEMPLATE_WIDTH):<{_TEMPLATE_WIDTH}}"
+
+
+def _show_role(screen: Screen, page: PageInfo, detail: PageDetail) -> None:
+    """Show a page's template, type and intent, with the evidence for the last two."""
+    screen.line()
+    if page.template:
+        screen.labelled("Template:", f"{page.template_name} ({page.template})")
+    for label, value, reasons in (
+        ("Type:", cell(page.page_type), detail.type_evidence),
+        ("Meant for search:", _INTENTS[page.meant_for_search], detail.intent_evidence),
+    ):
+        screen.labelled(label, value)
+        for reason in reasons:
+            screen.paragraph(reason, "  - ")
 
 
 def _show_views(screen: Screen, raw: PageView, rendered: PageView) -> None:
@@ -115,20 +139,13 @@ def _show_views(screen: Screen, raw: PageView, rendered: PageView) -> None:
     screen.line()
     screen.line((f"{'':<13}{'IN THE HTML':<{_VIEW_WIDTH}}  RENDERED", "bold"))
     for name in raw.__struct_fields__:
-        before, after = (_cell(getattr(view, name)) for view in (raw, rendered))
+        before, after = (cell(getattr(view, name)) for view in (raw, rendered))
         row = f"{name.replace('_', ' '):<13}{shorten(before, _VIEW_WIDTH):<{_VIEW_WIDTH}}  "
         screen.line(row, (after, "dim" if before == after else "yellow"))
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else "-" if value is None else str(value)
-
-
-def _show_total(screen: Screen, count: int, noun: str, summary: Summary, filtered: bool) -> None:
-    if count:
-        screen.line()
-    amount = counted(count, f"matching {noun}" if filtered else noun)
-    screen.paragraph(f"{amount} in audit {summary.audit_id} of {summary.start_url}")
 
 
 def _status(page: PageInfo) -> StyledText:
@@ -145,5 +162,5 @@ def _remark(page: PageInfo, origin: str) -> str:
     return f"({page.blocked_by})" if page.blocked_by else page.title or ""
 
 
-def _figure(number: int | None) -> str:
+def figure(number: int | None) -> str:
     return "-" if number is None else f"{number:,}"

@@ -7,12 +7,15 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TYPE_CHECKING, Literal, TextIO
 
 import typer
 
 from siteproof.model.results.findings import Severity
-from siteproof.model.text import display_width, printable
+from siteproof.model.text import counted, display_width, printable
+
+if TYPE_CHECKING:
+    from siteproof.model.results.records import Summary
 
 Style = Literal["bold", "dim", "red", "magenta", "yellow", "green", "cyan"]
 StyledText = str | tuple[str, Style]
@@ -76,6 +79,14 @@ class Screen:
 
 def severity_label(severity: str) -> StyledText:
     return f"{severity:<10}", SEVERITY_STYLES[severity]
+
+
+def show_total(screen: Screen, count: int, noun: str, summary: "Summary", filtered: bool) -> None:
+    """Print the line that ends a list: how long it is, and of which audit."""
+    if count:
+        screen.line()
+    amount = counted(count, f"matching {noun}" if filtered else noun)
+    screen.paragraph(f"{amount} in audit {summary.audit_id} of {summary.start_url}")
 
 
 def terminal_size(stream: TextIO) -> os.terminal_size | None:

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from siteproof.cli.output.causes import show_brief_task
 from siteproof.cli.output.changes import show_changed_causes, show_changes, show_gate
 from siteproof.cli.output.invocation import command_line
-from siteproof.cli.output.listings import show_cause
 from siteproof.cli.output.progress import duration
 from siteproof.cli.output.screen import SEVERITY_STYLES, Screen, Style, StyledText
 from siteproof.model.config.levels import level_label
-from siteproof.model.results.findings import Severity
 from siteproof.model.results.records import ListedResult, Summary
 from siteproof.model.text import counted
 from siteproof.model.url.parsing import origin_of, relative_to
@@ -46,10 +45,14 @@ def show_summary(audit: Reportable, stored_as: Sequence[str] | None, reports: Se
     rendered = f" ({summary.rendered:,} rendered)" if summary.rendered else ""
     figures = f"{counted(summary.pages, 'page')}{rendered}, {counted(summary.requests.total, 'request')}"
     screen.line((subject(audit), "bold"), f"  {figures}, {duration(summary.duration_s)}")
+    if summary.coverage:
+        screen.paragraph(f"Read {summary.coverage}.")
     reused = f" {counted(summary.reused, 'page')} had not changed." if summary.reused else ""
     screen.line(
         (f"Standing: {summary.standing}. Level: {level_label(summary.level, summary.level_changes)}.{reused}", "dim")
     )
+    if audit.structure_notice:
+        screen.paragraph(audit.structure_notice, style="dim")
     if summary.left_alone:
         screen.line((f"Left alone: {counted(summary.left_alone, 'URL')} that may change something.", "dim"))
     screen.line(*_score(summary))
@@ -74,6 +77,8 @@ def show_summary(audit: Reportable, stored_as: Sequence[str] | None, reports: Se
     elif summary.stop_reason == "interrupted":
         screen.line(("Next: ", "bold"), command_line("resume", *stored_as))
     else:
+        if len(audit.template_names) > 1:
+            screen.line(("By template: ", "bold"), command_line("templates", *stored_as))
         listing = "causes" if any(summary.issue_counts.values()) else "pages"
         screen.line(("Next: ", "bold"), command_line(listing, *stored_as))
     for path in reports:
@@ -136,14 +141,15 @@ def _fault_of(row: ListedResult, origin: str) -> str:
 
 def _show_causes(screen: Screen, audit: Reportable) -> None:
     room = 3 if screen.size and screen.size.lines < 32 else 5
-    top, total = top_causes(audit, room)
-    if not top:
+    top = top_causes(audit, room)
+    if not top.causes:
         return
     screen.line()
-    heading = "Notes" if top[0].severity is Severity.INFO else "Fix first"
-    screen.line((heading, "bold"), f" ({len(top)} of {total:,} causes)" if total > len(top) else "")
-    for cause in top:
-        show_cause(screen, cause, origin_of(audit.summary.start_url))
+    screen.line((top.heading, "bold"), top.share)
+    for cause in top.causes:
+        show_brief_task(screen, cause, origin_of(audit.summary.start_url))
+    if top.rest:
+        screen.paragraph(top.rest, style="dim")
 
 
 def _first_few(notes: Sequence[str]) -> list[str]:

@@ -39,6 +39,8 @@ def write_audit(out: TextIO, audit: Reportable, warnings: Sequence[str]) -> None
         "gate": audit.gate,
         "events": iter(audit.events),
         "limitations": audit.limitations,
+        "templates": iter(audit.templates()),
+        "parameters": iter(audit.parameters()),
     }
     write_success(out, data, warnings)
 

@@ -6,19 +6,21 @@ is small whatever the site's size.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import BinaryIO, Literal
 
 from siteproof.model.results.findings import Outcome, Severity
-from siteproof.model.results.records import Issue, RuleInfo
+from siteproof.model.results.records import Cause, Issue, RuleInfo
 from siteproof.model.text import counted, shorten
 from siteproof.report.digest import cut_short_notice
 from siteproof.report.escaping import xml_text
 from siteproof.report.evidence import evidence_url
+from siteproof.report.phrases import position, task_parts
 from siteproof.report.source import Reportable
 
 _MAX_FINDINGS = 20
+_MAX_CAUSES = 3
 _LINE_CHARS = 500
 
 # A case that passes has its notes in system-out.
@@ -31,6 +33,15 @@ class _Case:
     verdict: _ResultTag
     message: str
     lines: Iterable[str] = ()
+
+
+@dataclass
+class _Tally:
+    """One rule's findings by severity, and its first causes. `notes` are accepted or info, and `faults` the others."""
+
+    faults: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
+    causes: list[Cause] = field(default_factory=list)
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
@@ -57,30 +68,38 @@ def _suites(audit: Reportable) -> dict[str, list[_Case]]:
         verdict: _ResultTag = "failure" if result.tripped else "system-out"
         suites["siteproof.gate"].append(_Case(result.condition, verdict, result.detail))
 
-    faults: Counter[str] = Counter()
-    notes: Counter[str] = Counter()
+    tallies: dict[str, _Tally] = defaultdict(_Tally)
+    for one in audit.finding_counts():
+        tally = tallies[one.rule_id]
+        (tally.faults if _is_fault(one.severity, one.accepted) else tally.notes)[one.severity] += one.count
     for cause in audit.causes():
-        (notes if cause.accepted or cause.severity is Severity.INFO else faults)[cause.rule_id] += cause.count
+        for rule_id in cause.rule_ids if _is_fault(cause.severity, cause.accepted) else ():
+            if len(causes := tallies[rule_id].causes) < _MAX_CAUSES:
+                causes.append(cause)
     rules = audit.rule_help()
     for rule_id in audit.rules:
         info = rules.get(rule_id)
-        case = _rule_case(audit, rule_id, info, faults[rule_id], notes[rule_id])
+        case = _rule_case(audit, rule_id, info, tallies[rule_id])
         suites[f"siteproof.{info.category if info else 'not-run'}"].append(case)
     return suites
 
 
-def _rule_case(audit: Reportable, rule_id: str, info: RuleInfo | None, faults: int, notes: int) -> _Case:
-    """Return one rule's test case. `notes` counts its accepted and info findings, and `faults` the others."""
-    result = audit.rules[rule_id]
+def _is_fault(severity: Severity, is_accepted: bool) -> bool:
+    return not is_accepted and severity is not Severity.INFO
+
+
+def _rule_case(audit: Reportable, rule_id: str, info: RuleInfo | None, tally: _Tally) -> _Case:
+    result, faults, notes = audit.rules[rule_id], tally.faults.total(), tally.notes.total()
     if result.outcome is Outcome.ERROR:
         return _Case(rule_id, "error", f"Not checked: {result.reason}.")
     is_unchecked = bool(result.not_checked) or result.outcome is Outcome.NOT_CHECKED
     in_part = f" ({result.not_checked:,} of {result.checked + result.not_checked:,})" if result.checked else ""
     unchecked = f"Not checked{in_part}: {result.reason}." if is_unchecked else ""
     if faults and info:
-        lines = _findings(audit, info, faults, unchecked, are_faults=True)
-        return _Case(rule_id, "failure", f"{counted(faults, f'{info.severity} finding')}. {info.summary}", lines)
-    lines = _findings(audit, info, notes, "", are_faults=False) if notes and info else iter(())
+        lines = _findings(audit, info, faults, [*filter(None, [unchecked]), *_tasks(tally.causes)], are_faults=True)
+        found = ", ".join(counted(count, f"{severity} finding") for severity, count in tally.faults.items())
+        return _Case(rule_id, "failure", f"{found}. {info.summary}", lines)
+    lines = _findings(audit, info, notes, [], are_faults=False) if notes and info else iter(())
     if is_unchecked:
         return _Case(rule_id, "skipped", unchecked, lines)
     if result.outcome is Outcome.NOT_APPLICABLE:
@@ -89,11 +108,17 @@ def _rule_case(audit: Reportable, rule_id: str, info: RuleInfo | None, faults: i
     return _Case(rule_id, "system-out", f"Checked {result.checked:,}.{noted}", lines)
 
 
-def _findings(audit: Reportable, info: RuleInfo, count: int, unchecked: str, *, are_faults: bool) -> Iterator[str]:
+def _tasks(causes: Iterable[Cause]) -> Iterator[str]:
+    for cause in causes:
+        yield ""
+        yield f"Cause {cause.id}: {cause.title}"
+        yield from (f"  {label}: {text}" for label, text, _ in task_parts(cause))
+
+
+def _findings(audit: Reportable, info: RuleInfo, count: int, preface: list[str], *, are_faults: bool) -> Iterator[str]:
     yield f"Fix: {info.fix}"
-    if unchecked:
-        yield unchecked
-    issues = (issue for issue in audit.issues(info.id) if not (are_faults and issue.accepted))
+    yield from preface
+    issues = (issue for issue in audit.issues(info.id) if not are_faults or _is_fault(issue.severity, issue.accepted))
     for issue in islice(issues, min(count, _MAX_FINDINGS)):
         yield from _finding(issue, evidence_url(issue, audit.rule_traits))
     if count > _MAX_FINDINGS:
@@ -103,10 +128,10 @@ def _findings(audit: Reportable, info: RuleInfo, count: int, unchecked: str, *, 
 
 def _finding(issue: Issue, document: str) -> Iterator[str]:
     yield ""
-    place = f", line {issue.evidence.line}" + ("" if document == issue.url else f" of {document}")
+    place = f", {position(issue.evidence)}" + ("" if document == issue.url else f" of {document}")
     yield issue.url + (place if issue.evidence.line else "")
     yield f"  {issue.detail}"
-    parts = (("Target", issue.target), ("Evidence", issue.evidence.snippet), ("Accepted", issue.accepted_reason))
+    parts = (("Target", issue.target), ("Evidence", issue.evidence.snippet), ("Selector", issue.evidence.selector), ("Accepted", issue.accepted_reason))
     yield from (f"  {label}: {text}" for label, text in parts if text)
 
 

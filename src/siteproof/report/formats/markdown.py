@@ -4,23 +4,26 @@ Every list and every text in it has a limit, so the whole has one too.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import BinaryIO
 
 from siteproof.model.config.levels import level_label
 from siteproof.model.results.changes import Change, ChangedCause, Changes, GateResult
-from siteproof.model.results.findings import Severity
 from siteproof.model.results.records import Cause, Summary
+from siteproof.model.results.structure import TemplateInfo
 from siteproof.model.text import counted
 from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
 from siteproof.report.digest import cut_short_notice, subject, top_causes, unchecked_lines
 from siteproof.report.escaping import markdown_code, markdown_text
+from siteproof.report.phrases import by_severity, earlier_score, task_parts
 from siteproof.report.source import Reportable
 
 _MAX_CAUSES = 10
 _MAX_EXAMPLES = 3
 _MAX_CHANGED = 5
 _MAX_NOTES = 6
+_MAX_TEMPLATES = 8
 _MAX_CONDITIONS = 10
 _NAME_CHARS = 120
 _TITLE_CHARS = 200
@@ -38,10 +41,13 @@ def _blocks(audit: Reportable) -> Iterator[str]:
     if notice:
         yield f"> **Partial audit.** {markdown_text(notice, _SENTENCE_CHARS)}"
     yield _score(summary)
+    if summary.coverage:
+        yield f"Read {markdown_text(summary.coverage, _SENTENCE_CHARS)}."
     yield from _gate(audit.gate)
     yield from _causes(audit)
     if audit.changes:
         yield from _changes(audit.changes, summary)
+    yield from _templates(audit)
     yield from _notes("Not checked", list(unchecked_lines(audit)))
     yield from _notes("Warnings", [warning for warning in audit.warnings if warning != notice])
     level = level_label(summary.level, summary.level_changes)
@@ -50,7 +56,7 @@ def _blocks(audit: Reportable) -> Iterator[str]:
 
 def _score(summary: Summary) -> str:
     score = "No score" if summary.score is None else f"Score {summary.score}/100"
-    counts = ", ".join(f"{count:,} {severity}" for severity, count in summary.issue_counts.items() if count)
+    counts = by_severity(summary.issue_counts)
     findings = f"{counted(sum(summary.issue_counts.values()), 'finding')}: {counts}" if counts else "No findings"
     accepted = f" ({summary.accepted:,} accepted)" if summary.accepted else ""
     return f"**{score}** on {counted(summary.pages, 'page')}. {findings}{accepted}."
@@ -70,13 +76,14 @@ def _gate(gate: Sequence[GateResult]) -> Iterator[str]:
 
 
 def _causes(audit: Reportable) -> Iterator[str]:
-    top, total = top_causes(audit, _MAX_CAUSES)
-    if not top:
+    top = top_causes(audit, _MAX_CAUSES)
+    if not top.causes:
         return
-    heading = "Notes" if top[0].severity is Severity.INFO else "Fix first"
-    yield f"### {heading}" + (f" ({len(top)} of {total:,} causes)" if total > len(top) else "")
+    yield f"### {top.heading}{top.share}"
     origin = origin_of(audit.summary.start_url)
-    yield "\n".join(_cause(number, cause, origin) for number, cause in enumerate(top, 1))
+    yield "\n".join(_cause(number, cause, origin) for number, cause in enumerate(top.causes, 1))
+    if top.rest:
+        yield top.rest
 
 
 def _cause(number: int, cause: Cause, origin: str) -> str:
@@ -86,10 +93,27 @@ def _cause(number: int, cause: Cause, origin: str) -> str:
     lines = [
         f"{marker}**{markdown_text(cause.title, _TITLE_CHARS)}** "
         f"({cause.severity}, {markdown_code(cause.rule_id, _NAME_CHARS)})",
-        f"- Fix: {markdown_text(cause.fix, _SENTENCE_CHARS)}",
+        *(
+            f"- {label}: {(markdown_code if is_code else markdown_text)(text, _SENTENCE_CHARS)}"
+            for label, text, is_code in task_parts(cause)
+        ),
         f"- {counted(cause.count, 'finding')}, on {', '.join(examples)}{others}",
     ]
     return ("\n" + " " * len(marker)).join(lines)
+
+
+def _templates(audit: Reportable) -> Iterator[str]:
+    total = len(audit.template_names)
+    if not (total or audit.structure_notice):
+        return
+    yield "### Templates" + (f" (the {_MAX_TEMPLATES} largest of {total:,})" if total > _MAX_TEMPLATES else "")
+    yield audit.structure_notice or _bullets(list(map(_template, islice(audit.templates(), _MAX_TEMPLATES))), 0)
+
+
+def _template(template: TemplateInfo) -> str:
+    score = "no score" if template.score is None else f"score {template.score}"
+    figures = f"{counted(template.pages, 'page')}, {score}, {counted(template.cause_count, 'cause')}"
+    return f"{markdown_text(template.name, _NAME_CHARS)} ({template.page_type}): {figures}"
 
 
 def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
@@ -102,8 +126,8 @@ def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
         sentences.append(f"The earlier audit could not have found {changes.first_seen:,} of the new ones.")
     if pages := ", ".join(f"{count:,} {change}" for change, count in changes.pages.items() if count):
         sentences.append(f"Pages: {pages}.")
-    if changes.old_score is not None:
-        sentences.append(f"The score was {changes.old_score}.")
+    if score := earlier_score(changes):
+        sentences.append(score)
     yield " ".join(sentences)
     for change, heading in _CHANGE_HEADINGS.items():
         if shown := changes.causes.get(change, [])[:_MAX_CHANGED]:

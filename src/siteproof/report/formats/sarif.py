@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.findings import Outcome, Severity
-from siteproof.model.results.records import Issue, RuleInfo
+from siteproof.model.results.records import Cause, Issue, RuleInfo
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
@@ -17,6 +17,7 @@ from siteproof.report.digest import cut_short_notice, unchecked_lines
 from siteproof.report.escaping import markdown_code, markdown_text, plain
 from siteproof.report.evidence import evidence_url
 from siteproof.report.formats.sarif_locations import Locations, is_file
+from siteproof.report.phrases import task_parts
 from siteproof.report.source import Reportable
 
 MAX_RESULTS = 5_000  # GitHub keeps this many of a run, and refuses a run of over 25,000.
@@ -44,12 +45,16 @@ def write(out: BinaryIO, audit: Reportable) -> None:
 
     out.write(f'{{"$schema":"{_SCHEMA}","version":"2.1.0","runs":[{{\n"tool":{_encode(tool)},\n"results":['.encode())
     written = 0
+    issues = list(_chosen(audit))
+    cause_ids = {issue.cause_id for issue in issues}
+    causes = {cause.id: cause for cause in audit.causes() if cause.id in cause_ids}
     on_a_line: Counter[tuple[str, str, int]] = Counter()
-    for issue in _chosen(audit):
+    for issue in issues:
         uri, line = locations.uri_of(evidence_url(issue, audit.rule_traits)), issue.evidence.line or 1
-        # A finding has no column. Those of one rule on one line share GitHub's hash, so each gets a place of its own.
+        # Findings of one rule on one line share GitHub's hash, so one that has no column gets a place of its own.
         on_a_line[issue.rule_id, uri, line] += 1
-        result = _result(issue, indexes[issue.rule_id], uri, line, on_a_line[issue.rule_id, uri, line])
+        column = issue.evidence.column or on_a_line[issue.rule_id, uri, line]
+        result = _result(issue, causes[issue.cause_id], indexes[issue.rule_id], uri, line, column)
         out.write(f"{',' if written else ''}\n{_encode(result)}".encode())
         written += 1
     left_out = sum(summary.issue_counts.values()) + summary.accepted - written
@@ -61,8 +66,8 @@ def write(out: BinaryIO, audit: Reportable) -> None:
 def _chosen(audit: Reportable) -> Iterator[Issue]:
     """Yield the worst findings that fit, and a few of every rule, so that one noisy rule hides no other."""
     counts: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
-    for cause in audit.causes():  # The worst come first.
-        counts[cause.accepted][cause.rule_id] += cause.count
+    for one in audit.finding_counts():  # The worst come first.
+        counts[one.accepted][one.rule_id] += one.count
     room = MAX_RESULTS
     for accepted, of_rule in counts.items():
         shares: Counter[str] = Counter()
@@ -91,7 +96,7 @@ def _rule(info: RuleInfo) -> Json:
     return rule | ({"helpUri": info.source} if info.source else {})
 
 
-def _result(issue: Issue, rule_index: int, uri: str, line: int, column: int) -> Json:
+def _result(issue: Issue, cause: Cause, rule_index: int, uri: str, line: int, column: int) -> Json:
     region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column}  # GitHub requires all.
     fingerprints = {"siteproof/v1": issue.fingerprint}
     # GitHub tracks an alert by this key. For a real file its upload action fills it in, and warns of any other value.
@@ -102,6 +107,12 @@ def _result(issue: Issue, rule_index: int, uri: str, line: int, column: int) -> 
     for label, text in (("Page", page), ("Target", issue.target), ("Evidence", issue.evidence.snippet)):
         if text:
             lines.append(f"{label}: {markdown_code(text, _TEXT_CHARS)}")
+    lines.append(f"Cause: {markdown_text(cause.title, _TEXT_CHARS)}")
+    for label, text, is_code in task_parts(cause):
+        # The cause's markup is that of one example, so it is shown only beside the same evidence.
+        if label not in ("Now", "Should be") or (label == "Should be" and cause.markup in (None, issue.evidence.snippet)):
+            lines.append(f"{label}: {(markdown_code if is_code else markdown_text)(text, _TEXT_CHARS)}")
+    selector = {"selector": plain(issue.evidence.selector)} if issue.evidence.selector else {}
     result: Json = {
         "ruleId": issue.rule_id,
         "ruleIndex": rule_index,
@@ -109,7 +120,7 @@ def _result(issue: Issue, rule_index: int, uri: str, line: int, column: int) -> 
         "message": _message("\n".join(lines)),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         "partialFingerprints": fingerprints,
-        "properties": {"severity": issue.severity, "causeId": issue.cause_id},
+        "properties": {"severity": issue.severity, "causeId": issue.cause_id, **selector},
     }
     if issue.accepted:
         reason = plain(issue.accepted_reason or "")

@@ -1,4 +1,4 @@
-"""Writes a workbook: a summary, the causes, and the four tables. Rows go to temporary files, and not to memory."""
+"""Writes a workbook: a summary, the causes, and the other tables. Rows go to temporary files, and not to memory."""
 
 import shutil
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from siteproof.model.version import VERSION
 from siteproof.report import tables
 from siteproof.report.digest import cut_short_notice, subject, unchecked_lines
 from siteproof.report.escaping import plain
+from siteproof.report.phrases import NEW_SCORE_VERSION
 from siteproof.report.source import Reportable
 from siteproof.report.tables import Cell, Table
 
@@ -26,7 +27,8 @@ _CUT_MARK = "… [cut]"
 _FILTER_BUTTON_WIDTH = 4
 _SUMMARY_WIDTH = 100
 _LINE_POINTS = 15
-_TABLES = (tables.causes, tables.issues, tables.pages, tables.links, tables.redirects)
+_TABLES = (tables.causes, tables.issues, tables.pages, tables.links, tables.redirects, tables.templates, tables.parameters)
+_WITH_CSV = ("issues", "pages", "links", "redirects")
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3A5F"}
 _NUMBER = {"align": "right", "indent": 1}
 _BOOLEAN = {"num_format": '"TRUE";"TRUE";"FALSE"', "align": "center"}  # Left to itself, LibreOffice may show 1 and 0.
@@ -70,7 +72,7 @@ def _add_table(book: Workbook, table: Table) -> list[tuple[str, Cell]]:
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
 
-    whole = "The JSON report" if table.name == "causes" else f"The CSV of {table.name}"
+    whole = f"The CSV of {table.name}" if table.name in _WITH_CSV else "The JSON report"
     label = f"{name} sheet"
     notes: list[tuple[str, Cell]] = []
     if next(table.rows, None) is not None:
@@ -135,6 +137,8 @@ def _sections(audit: Reportable, left_out: list[tuple[str, Cell]]) -> Iterator[_
         ("Started", summary.started_at),
         ("Audit id", summary.audit_id),
     ]
+    overview += [("Read", summary.coverage)] if summary.coverage else []
+    overview += [("Templates", audit.structure_notice)] if audit.structure_notice else []
     yield "Site audit", overview
     yield "Left out of this workbook", left_out
     yield "Gate", [(one.condition, f"{'Failed' if one.tripped else 'Passed'}. {one.detail}") for one in audit.gate]
@@ -142,7 +146,8 @@ def _sections(audit: Reportable, left_out: list[tuple[str, Cell]]) -> Iterator[_
     if changes:
         counts: list[tuple[str, Cell]] = [(name.replace("_", " "), count) for name, count in changes.counts.items()]
         since = f"{changes.old_start_url} at {changes.old_started_at}"
-        yield "Changes", [("compared with", since), ("earlier score", changes.old_score), *counts]
+        old_score = NEW_SCORE_VERSION if changes.score_version_changed else changes.old_score
+        yield "Changes", [("compared with", since), ("earlier score", old_score), *counts]
     yield "Scores by category", [*summary.scores.items()]
     yield "Not checked", [("", line) for line in unchecked_lines(audit)]
     yield "Warnings", [("", warning) for warning in audit.warnings if warning != notice]

@@ -29,12 +29,13 @@ class ExplainedCause:
 
 @dataclass
 class CauseList:
-    """The causes chosen for one list of the report. `by_rule` and `by_severity` count every cause, shown or not."""
+    """The causes chosen for one list of the report. The counts are of every cause, shown or not."""
 
     audit: Reportable
     chosen: list[Cause] = field(default_factory=list)
     by_rule: Counter[str] = field(default_factory=Counter)
     by_severity: Counter[str] = field(default_factory=Counter)
+    urgent: int = 0
 
     @property
     def total(self) -> int:
@@ -43,6 +44,7 @@ class CauseList:
     def add(self, cause: Cause) -> None:
         self.by_rule[cause.rule_id] += 1
         self.by_severity[cause.severity] += 1
+        self.urgent += cause.urgent
         if self.by_rule[cause.rule_id] <= _MAX_OF_ONE_RULE:
             self.chosen.append(cause)
 

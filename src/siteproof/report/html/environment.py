@@ -13,6 +13,7 @@ from markupsafe import Markup
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.text import counted, file_size, printable, shorten
 from siteproof.model.url.parsing import is_web, relative_to
+from siteproof.report.phrases import NEW_SCORE_VERSION, ROLE_PHRASES, effect_rules, position
 
 _PACKAGE = "siteproof.report.html"
 _MAX_TEXT_CHARS = 1000
@@ -36,16 +37,19 @@ def environment(*packages: str) -> Environment:
         counted=counted,
         date=_date,
         duration=_duration,
+        effect_rules=effect_rules,
         file_size=file_size,
         in_words=_in_words,
         label=_label,
         number="{:,}".format,
         options=_options,
         path=shown_path,
+        position=position,
         sentence=_sentence,
         shorten=shorten,
         tail=_tail,
     )
+    jinja.globals.update(NEW_SCORE_VERSION=NEW_SCORE_VERSION, ROLE_PHRASES=ROLE_PHRASES)
     jinja.tests["linkable"] = is_linkable
     return jinja
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind, kind_of
 from siteproof.model.results.records import PageInfo
+from siteproof.model.results.structure import PageType
 from siteproof.model.text import shorten
 from siteproof.report.source import Reportable
 
@@ -36,6 +37,7 @@ class PageTable:
         self.total = 0
         self.columns: list[str] = []
         self.has_more_columns = False
+        self.page_types: set[PageType] = set()
         findings = sum(count for name, count in audit.summary.issue_counts.items() if name != Severity.INFO)
         self.counts_findings = findings <= MAX_FINDINGS_COUNTED
         self._findings: Counter[int] = Counter()  # The two mappings are keyed by the hash of a URL.
@@ -53,6 +55,8 @@ class PageTable:
                     self.columns.append(name)
                 else:
                     self.has_more_columns = True
+        if page.page_type:
+            self.page_types.add(page.page_type)
         kind = kind_of(page)
         self._broken += kind == "broken"
         comes_first = kind == "broken" and self._broken <= _MAX_BROKEN_FIRST

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import PureWindowsPath
 from typing import Any, BinaryIO, TypeVar
 
@@ -23,6 +24,7 @@ from siteproof.report.source import Reportable
 T = TypeVar("T")
 
 _STYLES = ("base.css", "components.css", "charts.css", "report.css", "print.css")
+_MAX_TEMPLATES = 100
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
@@ -80,6 +82,8 @@ def _template_variables(audit: Reportable) -> dict[str, Any]:
         "version": VERSION,
         "rule_help": rule_help,
         "causes": choose_causes(audit),
+        "templates": list(islice(audit.templates(), _MAX_TEMPLATES)),
+        "parameters": list(audit.parameters()),
         "unchecked": unchecked_summary(audit),
         "listed": listed_rows(audit),
         "table": table,

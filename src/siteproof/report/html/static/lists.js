@@ -76,6 +76,24 @@ class List {
     this.show(this.limit);
   }
 
+  // Clears the search and the choices, except for one that has this value.
+  choose(value) {
+    this.search.value = "";
+    for (const choice of this.choices) {
+      choice.value = [...choice.options].some((option) => option.value === value) ? value : "";
+    }
+    this.show(this.step);
+  }
+
+  // Shows and opens an item that a filter or the limit may have hidden.
+  reveal(id) {
+    const position = this.items.findIndex((item) => item.element.firstElementChild.id === id);
+    if (position < 0) return;
+    this.choose("");
+    this.show(Math.max(this.step, position + 1));
+    this.items[position].element.firstElementChild.open = true;
+  }
+
   expand(button) {
     const open = button.textContent === "Expand all";
     for (const item of this.items) item.element.querySelector("details").open = open;
@@ -98,7 +116,17 @@ function sortKey(cell, isNumber) {
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-  for (const root of document.querySelectorAll("[data-list]")) new List(root);
+  const lists = Array.from(document.querySelectorAll("[data-list]"), (root) => new List(root));
+  // A template's links lead into the lists. This runs before the browser scrolls to the link's target.
+  document.querySelector("#templates")?.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='#']");
+    if (!link) return;
+    const id = link.hash.slice(1);
+    for (const list of lists) {
+      if (!link.dataset.choose) list.reveal(id);
+      else if (list.root.closest("section").id === id) list.choose(link.dataset.choose);
+    }
+  });
 });
 
 // For browsers whose style sheets cannot open a disclosure on paper.

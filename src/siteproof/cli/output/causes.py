@@ -1,0 +1,70 @@
+"""Prints causes as tasks."""
+
+from collections.abc import Iterable
+
+from siteproof.cli.output.screen import Screen, severity_label, show_total
+from siteproof.model.results.records import Cause, Summary
+from siteproof.model.text import counted, shorten
+from siteproof.model.url.parsing import origin_of, relative_to
+from siteproof.report.phrases import effect_rules, task_parts
+
+INDENT = " " * 10
+SHORT_ID = 8
+_MAX_TITLE_CHARS = 200
+_MAX_CODE_CHARS = 300
+_LABEL_WIDTH = len("Also fixes  ")
+
+
+def show_task(screen: Screen, cause: Cause, origin: str) -> None:
+    """Print all that a developer needs to start on a cause."""
+    screen.paragraph(shorten(cause.title, _MAX_TITLE_CHARS), severity_label(cause.severity), "bold")
+    for label, text, is_code in task_parts(cause):
+        lead = f"{INDENT}{label:<{_LABEL_WIDTH}}"
+        if not is_code:
+            screen.paragraph(text, (lead, "dim"))
+            continue
+        for line in text.splitlines():  # Markup is never wrapped, so that it can be copied.
+            screen.line((lead, "dim"), shorten(line, _MAX_CODE_CHARS))
+            lead = " " * len(lead)
+    screen.paragraph(_reach(cause, cause.rule_id, origin), INDENT, "dim")
+
+
+def show_brief_task(screen: Screen, cause: Cause, origin: str) -> None:
+    """Print what is wrong, where, and what to change, for a screen that has room for no more."""
+    screen.paragraph(shorten(cause.title, _MAX_TITLE_CHARS), severity_label(cause.severity), "bold")
+    if (where := cause.where) and (where.selector or where.name.lower() not in cause.title.lower()):
+        selector = f" ({shorten(where.selector, _MAX_TITLE_CHARS)})" if where.selector else ""
+        screen.paragraph(f"Where: {shorten(where.name, _MAX_TITLE_CHARS)}{selector}", INDENT)
+    screen.paragraph(cause.fix, INDENT)
+    effects = effect_rules(cause)
+    others = f" and {effects[0] if len(effects) == 1 else counted(len(effects), 'more rule')}" if effects else ""
+    screen.paragraph(_reach(cause, cause.rule_id + others, origin), INDENT, "dim")
+
+
+def show_causes(causes: Iterable[Cause], summary: Summary, *, filtered: bool) -> None:
+    screen, count, urgent, first = Screen(), 0, 0, None
+    for cause in causes:
+        if count:
+            screen.line()
+        count, urgent, first = count + 1, urgent + cause.urgent, first or cause
+        show_task(screen, cause, origin_of(summary.start_url))
+    show_total(screen, count, "cause", summary, filtered)
+    if 0 < urgent < count:
+        screen.paragraph(f"{urgent:,} of them {'is' if urgent == 1 else 'are'} worth doing now.")
+    if first:
+        screen.paragraph(f"To see the findings of one, give its id to issues: --cause {first.id[:SHORT_ID]}")
+
+
+def show_cause_of_list(cause: Cause, summary: Summary) -> None:
+    """Print a cause above the list of its findings."""
+    screen = Screen()
+    show_task(screen, cause, origin_of(summary.start_url))
+    screen.line()
+
+
+def _reach(cause: Cause, rules: str, origin: str) -> str:
+    reach = f"{rules}, {counted(cause.count, 'finding')}"
+    if cause.examples:
+        path = relative_to(origin, cause.examples[0])
+        reach += f", {'e.g. on' if cause.pages > 1 else 'on'} {'the home page' if path == '/' else path}"
+    return f"{reach} ({'accepted, ' * cause.accepted}cause {cause.id[:SHORT_ID]})"

@@ -1,0 +1,63 @@
+"""Phrases about causes, scores and parameters that every output shares, so that they all say the same."""
+
+from collections.abc import Mapping
+
+from siteproof.model.results.changes import Changes
+from siteproof.model.results.findings import Severity
+from siteproof.model.results.records import Cause, Evidence
+from siteproof.model.results.structure import ParameterInfo, ParameterRole
+
+NEW_SCORE_VERSION = "The score's formula has changed since then, so the two scores are not compared."
+ROLE_PHRASES: dict[ParameterRole, str] = {
+    "identifies": "names a page",
+    "paginates": "turns pages",
+    "filters": "filters",
+    "sorts": "sorts",
+    "searches": "searches",
+    "switches_view": "switches the view",
+    "tracks": "tracks visitors",
+    "unknown": "not known",
+}
+
+
+def effect_rules(cause: Cause) -> list[str]:
+    """Return the ids of the rules, other than its root's, whose findings the cause takes in."""
+    return [rule_id for rule_id in cause.rule_ids if rule_id != cause.rule_id]
+
+
+def task_parts(cause: Cause) -> list[tuple[str, str, bool]]:
+    """Return what a developer needs beside a cause's title. Each part is a label, a text, and whether that is code."""
+    parts = (
+        ("Where", cause.where and cause.where.name, False),
+        ("Selector", cause.where and cause.where.selector, True),
+        ("Why", cause.why, False),
+        ("Fix", cause.fix, False),
+        ("Now", cause.markup, True),
+        ("Should be", cause.fixed_markup, True),
+        ("Also fixes", ", ".join(effect_rules(cause)), False),
+    )
+    return [(label, text, is_code) for label, text, is_code in parts if text]
+
+
+def position(evidence: Evidence) -> str:
+    """Return where evidence is in its document, as in "line 3, column 40", or nothing if that is not known."""
+    if not evidence.line:
+        return ""
+    return f"line {evidence.line}" + (f", column {evidence.column}" if evidence.column else "")
+
+
+def by_severity(counts: Mapping[str, int]) -> str:
+    """Return counts in the order of their severities, as in "2 high, 11 low"."""
+    return ", ".join(f"{counts[one]:,} {one}" for one in Severity if counts.get(one))
+
+
+def earlier_score(changes: Changes) -> str | None:
+    """Return a sentence on the earlier audit's score, or None if it has none to compare with."""
+    if changes.score_version_changed:
+        return NEW_SCORE_VERSION
+    return None if changes.old_score is None else f"The score was {changes.old_score}."
+
+
+def parameter_label(parameter: ParameterInfo) -> str:
+    """Return a parameter's name, marked if it is a segment of the path."""
+    return f"{parameter.name} (in the path)" if parameter.kind == "path" else parameter.name
