@@ -31,6 +31,7 @@ _ADVICE = {
         "No argument can allow it. Ask the operator to start the server with --allow-private."
     ),
     "Run `siteproof causes` to see their ids.": "Call seo_list_issues with by_cause to see their ids.",
+    "Run `siteproof templates` to list them.": "Call seo_list_templates to list them.",
     "Run `siteproof rules` to list them.": "Call seo_explain_rule with no rule_id to list them.",
     " `siteproof audits` lists them.": "",
     "--max-pages": "max_urls",

@@ -14,8 +14,12 @@ from siteproof.mcp.shapes import RuleData
 from siteproof.model.errors import InputError
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
+from siteproof.model.results.structure import PageType
 from siteproof.service.rules import explain_rule, list_rules, load_rules
 from siteproof.service.stored.audit import Audit
+
+_Template = Annotated[TextArgument | None, Field(description="Only this template, by its id or its name.")]
+_PageType = Annotated[PageType | None, Field(description="Only pages of this type.")]
 
 
 class ReadingTools:
@@ -36,17 +40,36 @@ class ReadingTools:
         by_cause: Annotated[bool, Field(description="List causes, the most important first, not findings.")] = False,
         offset: OffsetArgument = 0,
         limit: Limit = 30,
+        template: _Template = None,
+        page_type: _PageType = None,
     ) -> CallToolResult:
         """List an audit's findings, the worst first, with the line and markup of each and the fix of its cause."""
         warnings: list[str] = []
         limit = capped("limit", limit, MAX_ISSUES, warnings)
         with Audit(self._backend.path_of(audit_id)) as audit:
-            issues = audit.issues(include_rules, severity, url, cause_id)
+            issues = audit.issues(include_rules, severity, url, cause_id, template=template, page_type=page_type)
             if by_cause:
-                causes = views.causes_of(audit, issues) if url or cause_id else audit.causes(include_rules, severity)
+                is_narrowed = url or cause_id or template or page_type
+                causes = views.causes_of(audit, issues) if is_narrowed else audit.causes(include_rules, severity)
                 tool_result = views.causes_part(audit, causes, offset, limit)
             else:
                 tool_result = views.issues_part(audit, issues, offset, limit)
+        tool_result.warnings += warnings
+        return tool_result.result()
+
+    def seo_list_templates(
+        self,
+        audit_id: AuditId = None,
+        template: _Template = None,
+        page_type: _PageType = None,
+        offset: OffsetArgument = 0,
+        limit: Limit = 15,
+    ) -> CallToolResult:
+        """List a site's templates (the pages that one piece of its code made) and what its URL parameters do."""
+        warnings: list[str] = []
+        limit = capped("limit", limit, MAX_ISSUES, warnings)
+        with Audit(self._backend.path_of(audit_id)) as audit:
+            tool_result = views.templates_part(audit, template, page_type, offset, limit)
         tool_result.warnings += warnings
         return tool_result.result()
 
@@ -55,7 +78,7 @@ class ReadingTools:
         url: Annotated[TextArgument, Field(description="The page's URL, or its path such as /about.")],
         audit_id: AuditId = None,
     ) -> CallToolResult:
-        """Show what an audit saw of one page: status, title, canonical, inlinks, click path and findings."""
+        """Show what an audit saw of one page: status, title, template, type, inlinks, click path and findings."""
         with Audit(self._backend.path_of(audit_id)) as audit:
             return views.page(audit, url).result()
 

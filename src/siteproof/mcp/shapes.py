@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from siteproof.model.results.changes import Change, ChangedIssue, Changes, PageChange
 from siteproof.model.results.records import Cause, Issue, PageDetail, PageInfo, Progress, RuleInfo, Summary
+from siteproof.model.results.structure import ParameterInfo, TemplateInfo
 
 
 class Unchecked(Struct, kw_only=True):
@@ -50,6 +51,14 @@ class PageData(Struct, kw_only=True):
     page: PageInfo
     detail: PageDetail
     issues: list[Issue]
+
+
+class TemplatesData(Struct, kw_only=True):
+    """Templates, each with its first causes. The first part of the whole list also has the first 20 parameters."""
+
+    audit_id: str
+    templates: list[TemplateInfo]
+    parameters: list[ParameterInfo]
 
 
 class RuleData(Struct, kw_only=True):

@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from siteproof.mcp.envelope import ToolResult, reworded
-from siteproof.mcp.shapes import AuditData, DiffData, IssuesData, PageData, Unchecked
+from siteproof.mcp.shapes import AuditData, DiffData, IssuesData, PageData, TemplatesData, Unchecked
 from siteproof.model.errors import InputError
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Outcome
 from siteproof.model.results.records import Cause, Issue
+from siteproof.model.results.structure import PageType
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
 
@@ -23,6 +24,8 @@ _MAX_CAUSES = 15
 _MAX_EXAMPLES = 3
 _MAX_PAGE_ISSUES = 50
 _MAX_URLS = 20
+_MAX_PARAMETERS = 20
+_MAX_TEMPLATE_IDS = 5
 
 
 def overview(audit: Audit, rules: list[str] | None, max_issues: int) -> ToolResult[AuditData]:
@@ -38,7 +41,7 @@ def overview(audit: Audit, rules: list[str] | None, max_issues: int) -> ToolResu
             else "Nothing was found. See not_checked and limitations for what was not seen."
         ),
         summary=audit.summary,
-        causes=list(map(_brief, causes)),
+        causes=[_brief(cause if cause.urgent else _without_markup(cause)) for cause in causes],
         more_causes=more_causes is not None,
         issues=issues,
         changes=audit.changes.counts if audit.changes else None,
@@ -66,9 +69,31 @@ def issues_part(audit: Audit, issues: Iterable[Issue], offset: int, limit: int) 
 
 def causes_of(audit: Audit, issues: Iterable[Issue]) -> Iterable[Cause]:
     """Return the causes that the findings belong to, the most important first."""
-    rule_by_cause = {issue.cause_id: issue.rule_id for issue in issues}
-    causes = audit.causes(set(rule_by_cause.values()))
-    return islice((cause for cause in causes if cause.id in rule_by_cause), len(rule_by_cause))
+    cause_ids = {issue.cause_id for issue in issues}
+    return islice((cause for cause in audit.causes() if cause.id in cause_ids), len(cause_ids))
+
+
+def templates_part(
+    audit: Audit, template: str | None, page_type: PageType | None, offset: int, limit: int
+) -> ToolResult[TemplatesData]:
+    """Return one slice of the templates. One that is asked for by name has more of its causes."""
+    shown, next_offset = _slice(audit.templates(template, page_type), offset, limit)
+    causes = _MAX_CAUSES if template else _MAX_EXAMPLES
+    parameters = [] if template or page_type or offset else islice(audit.parameters(), _MAX_PARAMETERS)
+    data = TemplatesData(
+        audit_id=audit.id,
+        templates=[
+            structs.replace(
+                one,
+                examples=one.examples[: _MAX_EXAMPLES if template else 1],
+                url_patterns=one.url_patterns[:_MAX_EXAMPLES],
+                causes=one.causes[:causes],
+            )
+            for one in shown
+        ],
+        parameters=[structs.replace(one, examples=one.examples[:1]) for one in parameters],
+    )
+    return ToolResult(data, list(filter(None, [audit.structure_notice])), {"next_offset": next_offset})
 
 
 def page(audit: Audit, url: str) -> ToolResult[PageData]:
@@ -113,7 +138,14 @@ def _issues_meta(issues: list[Any], next_offset: int | None) -> dict[str, Any]:
 
 
 def _brief(cause: Cause) -> Cause:
-    return structs.replace(cause, examples=cause.examples[:_MAX_EXAMPLES])
+    return structs.replace(
+        cause, examples=cause.examples[:_MAX_EXAMPLES], templates=cause.templates[:_MAX_TEMPLATE_IDS]
+    )
+
+
+def _without_markup(cause: Cause) -> Cause:
+    """Return a cause without the long parts of its task, which seo_list_issues gives when its turn comes."""
+    return structs.replace(cause, why="", markup=None, fixed_markup=None)
 
 
 def _unchecked(audit: Audit) -> list[Unchecked]:

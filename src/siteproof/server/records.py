@@ -44,6 +44,8 @@ class RunSummary(Struct, kw_only=True, frozen=True):
     duration_s: float | None = None
     whole_site: bool | None = None
     left_alone: int | None = None
+    coverage: str | None = None
+    only_variants_unread: bool | None = None
 
 
 class Run(Struct, kw_only=True, frozen=True):

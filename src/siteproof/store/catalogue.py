@@ -249,7 +249,8 @@ class Catalogue:
     def entries(self, site: str | None = None) -> list[AuditEntry]:
         """Return the audits of one site or of all, the newest first."""
         rows = self._read(
-            """SELECT audits.id, name, start_url, started_at, status, pages, score, whole_site
+            """SELECT audits.id, name, start_url, started_at, status, pages, score, whole_site,
+                iif(score IS NULL, NULL, json_extract(summary, '$.score_version'))
             FROM audits JOIN sites ON sites.id = site_id WHERE :site IS NULL OR name = :site ORDER BY number DESC""",
             site=site and storable(site),
         )
@@ -264,8 +265,9 @@ class Catalogue:
                 score=score,
                 path=str(self.path_of(audit_id)),
                 whole_site=bool(whole_site),
+                score_version=score_version,
             )
-            for audit_id, name, start_url, started_at, status, pages, score, whole_site in rows
+            for audit_id, name, start_url, started_at, status, pages, score, whole_site, score_version in rows
         ]
 
     def _read(self, query: str, **arguments: str | None) -> list[Any]:

@@ -43,6 +43,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     `counts` are of findings, by change. `regressions` are the new ones, by severity, that are neither first seen nor
     accepted. `causes` has the 20 gravest of new, fixed and not_rechecked. `pages` counts added, removed and changed.
     `unresolved` counts, by severity, other findings that failed a gate before and are neither fixed nor accepted.
+    With `score_version_changed`, the two scores have different formulas, and `old_score` is null.
     """
 
     old_audit_id: str
@@ -55,6 +56,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     causes: dict[Change, list[ChangedCause]]
     pages: dict[str, int]
     unresolved: dict[str, int] = {}
+    score_version_changed: bool = False
 
 
 class GateResult(Struct, kw_only=True, frozen=True):

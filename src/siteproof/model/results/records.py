@@ -318,7 +318,10 @@ class ListedResult(Struct, kw_only=True, frozen=True):
 
 
 class AuditEntry(Struct, kw_only=True, frozen=True):
-    """One line of the history. Its score is the site's only if `whole_site` is true."""
+    """One line of the history. Its score is the site's only if `whole_site` is true.
+
+    Scores compare only within one `score_version`.
+    """
 
     audit_id: str
     site: str
@@ -329,6 +332,7 @@ class AuditEntry(Struct, kw_only=True, frozen=True):
     score: int | None
     path: str
     whole_site: bool = False
+    score_version: int | None = None
 
 
 class TokenCheck(Struct, kw_only=True, frozen=True):

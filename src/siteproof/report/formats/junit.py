@@ -131,7 +131,12 @@ def _finding(issue: Issue, document: str) -> Iterator[str]:
     place = f", {position(issue.evidence)}" + ("" if document == issue.url else f" of {document}")
     yield issue.url + (place if issue.evidence.line else "")
     yield f"  {issue.detail}"
-    parts = (("Target", issue.target), ("Evidence", issue.evidence.snippet), ("Selector", issue.evidence.selector), ("Accepted", issue.accepted_reason))
+    parts = (
+        ("Target", issue.target),
+        ("Evidence", issue.evidence.snippet),
+        ("Selector", issue.evidence.selector),
+        ("Accepted", issue.accepted_reason),
+    )
     yield from (f"  {label}: {text}" for label, text in parts if text)
 
 

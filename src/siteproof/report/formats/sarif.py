@@ -110,7 +110,9 @@ def _result(issue: Issue, cause: Cause, rule_index: int, uri: str, line: int, co
     lines.append(f"Cause: {markdown_text(cause.title, _TEXT_CHARS)}")
     for label, text, is_code in task_parts(cause):
         # The cause's markup is that of one example, so it is shown only beside the same evidence.
-        if label not in ("Now", "Should be") or (label == "Should be" and cause.markup in (None, issue.evidence.snippet)):
+        if label not in ("Now", "Should be") or (
+            label == "Should be" and cause.markup in (None, issue.evidence.snippet)
+        ):
             lines.append(f"{label}: {(markdown_code if is_code else markdown_text)(text, _TEXT_CHARS)}")
     selector = {"selector": plain(issue.evidence.selector)} if issue.evidence.selector else {}
     result: Json = {

@@ -27,7 +27,15 @@ _CUT_MARK = "… [cut]"
 _FILTER_BUTTON_WIDTH = 4
 _SUMMARY_WIDTH = 100
 _LINE_POINTS = 15
-_TABLES = (tables.causes, tables.issues, tables.pages, tables.links, tables.redirects, tables.templates, tables.parameters)
+_TABLES = (
+    tables.causes,
+    tables.issues,
+    tables.pages,
+    tables.links,
+    tables.redirects,
+    tables.templates,
+    tables.parameters,
+)
 _WITH_CSV = ("issues", "pages", "links", "redirects")
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3A5F"}
 _NUMBER = {"align": "right", "indent": 1}

@@ -13,6 +13,8 @@ from starlette.background import BackgroundTask
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind
+from siteproof.model.results.slices import Slice
+from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.report.registry import FORMATS, format_named
 from siteproof.server.api import shapes
 from siteproof.server.api.routing import Paged, Search, Warned, route, router
@@ -53,11 +55,18 @@ def get_details(context: RequestContext, audit_id: str) -> Warned[shapes.AuditDe
 
 @route("GET", "/v1/audits/{audit_id}/causes")
 def list_causes(
-    context: RequestContext, audit_id: str, paging: Paged, rule: Search = None, severity: Severity | None = None
+    context: RequestContext,
+    audit_id: str,
+    paging: Paged,
+    rule: Search = None,
+    severity: Severity | None = None,
+    template: Search = None,
+    page_type: PageType | None = None,
 ) -> shapes.Causes:
-    """What to fix, the most important first. `severity` means that or worse."""
+    """What to fix, the most important first. `severity` means that or worse, and `template` is an id or a name."""
     with open_result(context, audit_id) as audit:
-        part = audit.listings.cause_slice(audit.checked(FindingFilter(rule, severity)), paging)
+        wanted = audit.checked(FindingFilter(rule, severity, template=template, page_type=page_type))
+        part = audit.listings.cause_slice(wanted, paging)
     return shapes.Causes(part.items, **paging_fields(part))
 
 
@@ -71,10 +80,13 @@ def list_issues(
     cause: Search = None,
     search: Search = None,
     url: Annotated[str | None, Query(max_length=8192)] = None,
+    template: Search = None,
+    page_type: PageType | None = None,
 ) -> shapes.Issues:
     """Findings, in the order of their causes. `search` is a part of a URL, and `url` is one page's URL or path."""
     with open_result(context, audit_id) as audit:
-        part = audit.listings.issue_slice(audit.checked(FindingFilter(rule, severity, cause, search, url)), paging)
+        wanted = audit.checked(FindingFilter(rule, severity, cause, search, url, template, page_type))
+        part = audit.listings.issue_slice(wanted, paging)
     return shapes.Issues(part.items, **paging_fields(part))
 
 
@@ -87,10 +99,13 @@ def list_pages(
     kind: PageKind | None = None,
     sort: PageOrder = "found",
     descending: bool = False,
+    template: Search = None,
+    page_type: PageType | None = None,
 ) -> shapes.Pages:
     """The site's URLs, read or not. `search` is a part of a URL or of a title."""
     with open_result(context, audit_id) as audit:
-        part = audit.listings.page_slice(PageFilter(search, kind, sort, descending), paging)
+        wanted = audit.checked_pages(PageFilter(search, kind, sort, descending, template, page_type))
+        part = audit.listings.page_slice(wanted, paging)
     return shapes.Pages(part.items, **paging_fields(part))
 
 
@@ -98,12 +113,40 @@ def list_pages(
 def get_page(
     context: RequestContext, audit_id: str, url: Annotated[str, Query(max_length=8192)]
 ) -> shapes.PageWithDetail:
-    """One page, by its URL or its path, with what links to it and the click path to it."""
+    """One page, by its URL or its path, with what links to it, the click path to it, and the evidence for its type."""
     with open_result(context, audit_id) as audit:
         found = audit.page(url)
     if found is None:
         raise not_found("page in this audit")
     return shapes.PageWithDetail(*found)
+
+
+@route("GET", "/v1/audits/{audit_id}/templates")
+def list_templates(
+    context: RequestContext, audit_id: str, paging: Paged, page_type: PageType | None = None
+) -> Warned[shapes.Templates]:
+    """The sets of pages that one piece of the site's code made, the largest first, each with its causes."""
+    with open_result(context, audit_id) as audit:
+        part = audit.template_slice(page_type, paging)
+    return Warned(shapes.Templates(part.items, **paging_fields(part)), list(filter(None, [audit.structure_notice])))
+
+
+@route("GET", "/v1/audits/{audit_id}/templates/{template_id}")
+def get_template(context: RequestContext, audit_id: str, template_id: str) -> TemplateInfo:
+    """One template, with its causes."""
+    with open_result(context, audit_id) as audit:
+        if template_id not in audit.template_names:
+            raise not_found("template in this audit")
+        return next(audit.templates(template_id))
+
+
+@route("GET", "/v1/audits/{audit_id}/parameters")
+def list_parameters(context: RequestContext, audit_id: str, paging: Paged) -> Warned[shapes.Parameters]:
+    """The parameters of the site's URLs, and what each does to a page."""
+    with open_result(context, audit_id) as audit:
+        found = list(audit.parameters())
+    part = Slice(found[paging.offset : paging.end], len(found), paging)
+    return Warned(shapes.Parameters(part.items, **paging_fields(part)), list(filter(None, [audit.structure_notice])))
 
 
 @route("GET", "/v1/audits/{audit_id}/diff")

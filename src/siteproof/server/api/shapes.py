@@ -19,6 +19,7 @@ from siteproof.model.results.records import (
     Standing,
 )
 from siteproof.model.results.slices import Slice
+from siteproof.model.results.structure import ParameterInfo, TemplateInfo
 from siteproof.report.envelopes import Error, Meta
 from siteproof.server.records import Accepted, Channel, Delivery, Run, Schedule, Site, Token
 
@@ -79,6 +80,14 @@ class Issues(Part):
 
 class Pages(Part):
     pages: list[PageInfo]
+
+
+class Templates(Part):
+    templates: list[TemplateInfo]
+
+
+class Parameters(Part):
+    parameters: list[ParameterInfo]
 
 
 class Schedules(Part):

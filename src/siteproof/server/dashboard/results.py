@@ -16,6 +16,7 @@ from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind, kind_of
 from siteproof.model.results.records import PAGE_COLUMNS, Issue
 from siteproof.model.results.slices import Paging
+from siteproof.model.results.structure import PageType
 from siteproof.report.html.causes import explain
 from siteproof.report.html.unchecked import ListedRows, UncheckedSummary, listed_rows, unchecked_summary
 from siteproof.server.api.routing import Search
@@ -25,7 +26,7 @@ from siteproof.server.core.history import files_to_compare, open_result
 from siteproof.server.dashboard.pages import Offset, OrBlank, address, router
 from siteproof.server.dashboard.proposals import base_origin, patterns_for
 from siteproof.server.dashboard.sites import site_page
-from siteproof.server.errors import with_server_advice
+from siteproof.server.errors import not_found, with_server_advice
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.browse import BrowsedAudit, diff_part
@@ -37,6 +38,7 @@ _EARLIER_AUDITS = 50
 _TABLE_COLUMNS = [column for column in in_order(PAGE_COLUMNS, ("depth", "inlinks", "equity")) if column.heading]
 
 AnySeverity = Annotated[Severity | None, OrBlank]
+AnyPageType = Annotated[PageType | None, OrBlank]
 
 
 @router.get("/audits/{audit_id}/causes")
@@ -46,11 +48,14 @@ def show_causes(
     audit_id: str,
     rule: Search = None,
     severity: AnySeverity = None,
+    template: Search = None,
+    page_type: AnyPageType = None,
     offset: Offset = 0,
 ) -> Response:
     with open_result(context, audit_id) as audit:
-        listings, wanted = audit.listings, FindingFilter(rule, severity)
-        part = listings.cause_slice(audit.checked(wanted), Paging(offset, _CAUSES_PER_PAGE))
+        listings = audit.listings
+        wanted = audit.checked(FindingFilter(rule, severity, template=template, page_type=page_type))
+        part = listings.cause_slice(wanted, Paging(offset, _CAUSES_PER_PAGE))
         first = Paging(0, _FINDINGS_READ)
         samples = [listings.issue_slice(FindingFilter(cause=cause.id), first).items for cause in part.items]
         return _result_page(
@@ -62,6 +67,7 @@ def show_causes(
             wanted=wanted,
             explained=[explain(*pair, audit.rule_traits) for pair in zip(part.items, samples, strict=True)],
             open_causes=listings.open_causes(),
+            urgent=listings.urgent_causes(),
             rule_help=audit.rule_help(),
         )
 
@@ -75,10 +81,12 @@ def show_issues(
     severity: AnySeverity = None,
     cause: Search = None,
     search: Search = None,
+    template: Search = None,
+    page_type: AnyPageType = None,
     offset: Offset = 0,
 ) -> Response:
     with open_result(context, audit_id) as audit:
-        wanted = audit.checked(FindingFilter(rule, severity, cause, search))
+        wanted = audit.checked(FindingFilter(rule, severity, cause, search, template=template, page_type=page_type))
         part = audit.listings.issue_slice(wanted, Paging(offset))
         causes = audit.listings.cause_slice(FindingFilter(cause=wanted.cause), Paging(0, 1)).items if cause else []
         return _result_page(request, context, audit, "audit_issues.html", part=part, wanted=wanted, causes=causes)
@@ -93,10 +101,12 @@ def show_pages(
     kind: Annotated[PageKind | None, OrBlank] = None,
     sort: PageOrder = "found",
     descending: bool = False,
+    template: Search = None,
+    page_type: AnyPageType = None,
     offset: Offset = 0,
 ) -> Response:
     with open_result(context, audit_id) as audit:
-        wanted = PageFilter(search, kind, sort, descending)
+        wanted = audit.checked_pages(PageFilter(search, kind, sort, descending, template, page_type))
         part = audit.listings.page_slice(wanted, Paging(offset))
         return _result_page(
             request, context, audit, "audit_pages.html", part=part, wanted=wanted, columns=_TABLE_COLUMNS
@@ -119,6 +129,21 @@ def show_page(
         return _result_page(
             request, context, audit, "audit_page.html", page=found[0], detail=found[1], part=part, columns=PAGE_COLUMNS
         )
+
+
+@router.get("/audits/{audit_id}/templates")
+def show_templates(request: Request, context: RequestContext, audit_id: str, offset: Offset = 0) -> Response:
+    with open_result(context, audit_id) as audit:
+        part, parameters = audit.template_slice(None, Paging(offset)), list(audit.parameters())
+        return _result_page(request, context, audit, "audit_templates.html", part=part, parameters=parameters)
+
+
+@router.get("/audits/{audit_id}/templates/{template_id}")
+def show_template(request: Request, context: RequestContext, audit_id: str, template_id: str) -> Response:
+    with open_result(context, audit_id) as audit:
+        if template_id not in audit.template_names:
+            raise not_found("template in this audit")
+        return _result_page(request, context, audit, "audit_template.html", shown=next(audit.templates(template_id)))
 
 
 @router.get("/audits/{audit_id}/changes")
@@ -190,13 +215,12 @@ def _result_page(
     run = audits.get_run(context, audit.id)
     links = _Links(audit, run.site_id)
     variables |= {"audit": audit, "summary": audit.summary, "origin": audit.origin, "run": run, "kind_of": kind_of}
-    return site_page(
-        request, context, run.site_id, template, detail_of=links.detail, to_accept=links.accept, **variables
-    )
+    variables |= {"detail_of": links.detail, "to_accept": links.accept, "template_page": links.template}
+    return site_page(request, context, run.site_id, template, **variables)
 
 
 class _Links:
-    """Builds the links from a finding to its page's details, and to the form that accepts it."""
+    """Builds the links from a finding to its page's details, to a template, and to the form that accepts it."""
 
     def __init__(self, audit: BrowsedAudit, site_id: str) -> None:
         self._audit = audit
@@ -204,6 +228,9 @@ class _Links:
 
     def detail(self, url: str) -> Markup | None:
         return address(f"/audits/{self._audit.id}/page", url=url) if self._audit.origins.contains(url) else None
+
+    def template(self, template_id: str) -> Markup:
+        return address(f"/audits/{self._audit.id}/templates/{template_id}")
 
     def accept(self, issue: Issue) -> Markup:
         url, target = patterns_for(base_origin(self._audit), [issue])

@@ -37,7 +37,7 @@ def queue_notices(context: ServerContext, connection: sa.Connection, audit_id: s
         new = audit.changes.regressions if audit.changes else audit.summary.issue_counts
         new_count = sum(count for severity, count in new.items() if severity != Severity.INFO)
         wanted += ["new"] if new_count else []
-        payload |= {"new_findings": new_count, "changes": audit.changes, "causes": top_causes(audit, _CAUSES)[0]}
+        payload |= {"new_findings": new_count, "changes": audit.changes, "causes": top_causes(audit, _CAUSES).causes}
         payload["cut_short"] = cut_short_notice(audit)
     is_for_site = channels.c.site_id.is_(None) | (channels.c.site_id == (row.rival_of or row.site_id))
     for channel_id in connection.scalars(
@@ -77,12 +77,15 @@ def _week_of(context: ServerContext, site: Row, since: str) -> dict[str, Any]:
         week = context.db.all(query.where(runs.c.created_at >= since))
         before = context.db.first(query.where(runs.c.created_at < since, runs.c.whole_site))
     results = [row for row in week if row.summary]
+    latest = next((row.summary for row in results if row.whole_site), None)
+    is_new_formula = bool(before and latest and before.summary["score_version"] != latest["score_version"])
     return {
         "site_id": site.id,
         "site": mask_secrets(site.name),
         "audits": len(results),
         "failed": sum(row.status == "failed" for row in week),
-        "score": next((row.summary["score"] for row in results if row.whole_site), None),
-        "score_before": before.summary["score"] if before else None,
+        "score": latest["score"] if latest else None,
+        "score_before": before.summary["score"] if before and not is_new_formula else None,
+        "score_version_changed": is_new_formula,
         **{change: sum(row.changes[change] for row in results if row.changes) for change in ("new", "fixed")},
     }

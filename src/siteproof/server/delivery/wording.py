@@ -1,10 +1,12 @@
 """Puts a notice into words, for email and chat."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from siteproof.model.text import counted, printable, shorten
 from siteproof.model.url.parsing import host_of, path_of
+from siteproof.report.phrases import NEW_SCORE_VERSION
 
 _MAX_CHAT_MESSAGE_CHARS = 1900  # Discord takes 2,000 characters.
 _MAX_CAUSES = 5
@@ -39,7 +41,7 @@ def _finished(payload: dict[str, Any]) -> tuple[str, list[str]]:
     if not (is_whole := summary.get("whole_site") is not False):
         score = "was audited in part"
     subject = f"{summary['site']} {score}"
-    lines = [payload["cut_short"] or f"The audit read {counted(summary['pages'], 'page')}."]
+    lines = [payload["cut_short"] or f"The audit read {summary.get('coverage') or counted(summary['pages'], 'page')}."]
     if changes:
         subject += f", with {counted(payload['new_findings'], 'new finding')}" if payload["new_findings"] else ""
         counts = changes["counts"]
@@ -47,14 +49,24 @@ def _finished(payload: dict[str, Any]) -> tuple[str, list[str]]:
             f"Since the last audit: {counts['new']:,} new, {counts['fixed']:,} fixed, "
             f"{counts['not_rechecked']:,} not rechecked."
             + (f" The score was {changes['old_score']}." if is_whole and changes["old_score"] is not None else "")
+            + (f" {NEW_SCORE_VERSION}" if changes.get("score_version_changed") else "")
         )
         lines += _causes("New:", changes["causes"]["new"])
     return subject, lines + _causes("Fix first:", payload["causes"])
 
 
 def _causes(heading: str, causes: list[dict[str, Any]]) -> list[str]:
-    lines = [f"- {cause['severity']}: {cause['title']}" for cause in causes[:_MAX_CAUSES]]
+    lines = [line for cause in causes[:_MAX_CAUSES] for line in _cause(cause)]
     return ["", heading, *lines] if lines else []
+
+
+def _cause(cause: dict[str, Any]) -> Iterator[str]:
+    """Yield a cause's title, and then where its change goes and what it is. A cause of a diff has only the title."""
+    yield f"- {cause['severity']}: {cause['title']}"
+    if where := cause.get("where"):
+        yield f"  Where: {where['name']}" + (f" ({where['selector']})" if where["selector"] else "")
+    if fix := cause.get("fix"):
+        yield f"  Fix: {fix}"
 
 
 def _digest(payload: dict[str, Any]) -> list[str]:
@@ -64,6 +76,7 @@ def _digest(payload: dict[str, Any]) -> list[str]:
         if week["audits"]:
             score = "no score" if week["score"] is None else f"score {week['score']}"
             was = "" if week["score_before"] is None else f" (was {week['score_before']})"
+            was += " (by a new formula)" if week.get("score_version_changed") else ""
             parts = [score + was, counted(week["audits"], "audit"), f"{week['new']:,} new", f"{week['fixed']:,} fixed"]
         parts += [f"{week['failed']:,} failed"] if week["failed"] else []
         lines.append(f"- {week['site']}: {', '.join(parts)}")

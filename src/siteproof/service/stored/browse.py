@@ -8,6 +8,7 @@ from pathlib import Path
 from siteproof.model.results.changes import Change, ChangedIssue, Changes
 from siteproof.model.results.records import PageDetail, PageInfo
 from siteproof.model.results.slices import Paging, Slice
+from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import resolve
 from siteproof.model.url.secrets import MASK
@@ -31,6 +32,10 @@ class BrowsedAudit(Audit):
         """Return a page and its detail by its URL or its path, or None if the audit has no such page."""
         page_id = self.listings.page_id(self._stored_url(url))
         return (self.listings.page(page_id), self.listings.page_detail(page_id)) if page_id else None
+
+    def template_slice(self, page_type: PageType | None, window: Paging) -> Slice[TemplateInfo]:
+        found = list(self.templates(page_type=page_type))
+        return Slice(found[window.offset : window.end], len(found), window)
 
     def checked(self, wanted: FindingFilter) -> FindingFilter:
         """Return the filter with a cause's prefix and a page's path expanded. Refuse what is unknown."""

@@ -24,7 +24,7 @@ from siteproof.store.queries.index import (
     page_arrays,
 )
 from siteproof.store.queries.page_rows import SELECT_PAGES
-from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
+from siteproof.store.queries.results import IS_URGENT, MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
 from siteproof.store.queries.structure import pages_with_role, url_count
 
 if TYPE_CHECKING:  # A type checker cannot read a Literal that is computed. The API validates against it.
@@ -69,6 +69,10 @@ class StoredListings(StoredResults):
         """Return how many causes are not accepted, by severity."""
         causes = cached(self._file, cause_arrays)
         return {one.value: int(((causes.severity_rank == one.rank) & ~causes.is_accepted).sum()) for one in Severity}
+
+    def urgent_causes(self) -> int:
+        """Return how many causes are worth doing now."""
+        return int(next(self._file.rows(f"SELECT count(*) FROM causes WHERE {IS_URGENT}"))[0])
 
     def rules_with_causes(self) -> list[str]:
         """Return the ids of the rules that found something, the worst first."""

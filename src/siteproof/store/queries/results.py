@@ -35,7 +35,9 @@ from siteproof.store.queries.structure import read_reasons, url_count
 
 UrlFilter = Callable[[str], bool]
 
-SELECT_CAUSES = """SELECT id, rule_id, severity, title, fix, count, pages, accepted
+# An audit of format 1 did not store which causes are urgent, so its critical and high ones are.
+IS_URGENT = f"accepted IS NULL AND coalesce(urgent, severity_rank <= {Severity.HIGH.rank})"
+SELECT_CAUSES = f"""SELECT id, rule_id, severity, title, fix, count, pages, accepted, {IS_URGENT}
     FROM causes JOIN rule_runs USING (rule_id)"""
 SELECT_FINDINGS = """SELECT rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted
     FROM findings"""
@@ -163,7 +165,7 @@ class StoredResults:
             yield BlockedUrl(url=self._masker.mask(url), reason=BlockReason(reason))
 
     def _cause_of(self, row: Sequence[Any], examples: list[str]) -> Cause:
-        cause_id, rule_id, severity, title, fix, count, pages, accepted = row
+        cause_id, rule_id, severity, title, fix, count, pages, accepted, urgent = row
         return Cause(
             id=cause_id,
             rule_id=rule_id,
@@ -175,6 +177,7 @@ class StoredResults:
             examples=examples,
             accepted=accepted is not None,
             rule_ids=[rule_id],
+            urgent=bool(urgent),
         )
 
     def _issues_of(self, row: Sequence[Any], wanted: UrlFilter | None, among: Any = slice(None)) -> Iterator[Issue]:
