@@ -11,7 +11,7 @@ from siteproof.report.formats import xlsx
 from siteproof.report.formats.csv import write_pages
 from tests.support.reports import CHANGES, GATE, TITLES, Altered, program, written
 
-SHEETS = ["Summary", "Causes", "Issues", "Pages", "Links", "Redirects"]
+SHEETS = ["Summary", "Causes", "Issues", "Pages", "Links", "Redirects", "Templates", "Parameters"]
 PRINTABLE_TITLES = {title for path, title in TITLES.items() if path != "/controls"}
 
 
