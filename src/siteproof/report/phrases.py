@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from siteproof.model.results.changes import Changes
 from siteproof.model.results.findings import Severity
-from siteproof.model.results.records import Cause, Evidence
+from siteproof.model.results.records import Cause, Evidence, PageInfo
 from siteproof.model.results.structure import ParameterInfo, ParameterRole
+from siteproof.model.text import counted
 
 NEW_SCORE_VERSION = "The score's formula has changed since then, so the two scores are not compared."
 ROLE_PHRASES: dict[ParameterRole, str] = {
@@ -46,6 +47,12 @@ def position(evidence: Evidence) -> str:
     return f"line {evidence.line}" + (f", column {evidence.column}" if evidence.column else "")
 
 
+def page_role(page: PageInfo) -> str:
+    """Return a page's type and intent, as in "product, for search", or nothing if it has no type."""
+    intent = {True: ", for search", False: ", not for search", None: ""}[page.meant_for_search]
+    return f"{page.page_type}{intent}" if page.page_type else ""
+
+
 def by_severity(counts: Mapping[str, int]) -> str:
     """Return counts in the order of their severities, as in "2 high, 11 low"."""
     return ", ".join(f"{counts[one]:,} {one}" for one in Severity if counts.get(one))
@@ -56,6 +63,11 @@ def earlier_score(changes: Changes) -> str | None:
     if changes.score_version_changed:
         return NEW_SCORE_VERSION
     return None if changes.old_score is None else f"The score was {changes.old_score}."
+
+
+def unreported_losses(changes: Changes) -> list[str]:
+    """Return a line for each part that a template lost, unless a new cause already says so."""
+    return [f"{loss.title} ({counted(loss.pages, 'page')})" for loss in changes.losses if not loss.cause_ids]
 
 
 def parameter_label(parameter: ParameterInfo) -> str:

@@ -8,7 +8,7 @@ from siteproof.cli.output.screen import Screen, Style, StyledText, severity_labe
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.changes import Change, Changes, GateResult
 from siteproof.model.text import counted, shorten
-from siteproof.report.phrases import NEW_SCORE_VERSION
+from siteproof.report.phrases import NEW_SCORE_VERSION, unreported_losses
 
 if TYPE_CHECKING:
     from siteproof.service.stored.diff import Diff
@@ -31,6 +31,17 @@ def show_changes(screen: Screen, changes: Changes, score: int | None) -> None:
     screen.line(f"Since audit {changes.old_audit_id} of {changes.old_started_at[:10]}: ", *spans, ".")
     if changes.score_version_changed:
         screen.paragraph(NEW_SCORE_VERSION, style="dim")
+
+
+def show_losses(screen: Screen, changes: Changes, max_losses: int | None = None) -> None:
+    if not (losses := unreported_losses(changes)):
+        return
+    screen.line()
+    screen.line(("Lost", "red"))
+    for line in losses[:max_losses]:
+        screen.paragraph(line, "  - ")
+    if others := len(losses) - len(losses[:max_losses]):
+        screen.paragraph(f"and {others:,} more", "    ", "dim")
 
 
 def show_changed_causes(screen: Screen, changes: Changes, change: Change, max_causes: int | None = None) -> None:
@@ -59,6 +70,7 @@ def show_diff(diff: "Diff") -> None:
     subject = diff.new_site if diff.new_start_url == FOLDER_URL else diff.new_start_url
     screen.line((subject, "bold"), f"  audit {diff.new_audit_id}, {score}")
     show_changes(screen, changes, diff.new_score)
+    show_losses(screen, changes)
     for change in changes.causes:
         show_changed_causes(screen, changes, change)
     _show_pages(screen, "Pages added", diff.pages_added(), changes.pages["added"])

@@ -12,7 +12,7 @@ from siteproof.model.facts.outcomes import State
 from siteproof.model.results.records import AuditEntry, Issue, PageDetail, PageInfo, PageView, Summary
 from siteproof.model.text import counted, shorten
 from siteproof.model.url.parsing import origin_of, relative_to
-from siteproof.report.phrases import position
+from siteproof.report.phrases import page_role, position
 
 _VIEW_WIDTH = 40
 _TEMPLATE_WIDTH = 22
@@ -44,17 +44,21 @@ def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) ->
 def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool, has_roles: bool) -> None:
     screen, count = Screen(), 0
     origin = origin_of(summary.start_url)
+    # A script finds the URL in the fifth column, so only a terminal gets columns for a page's role.
+    has_role_columns = has_roles and screen.size is not None
     for page in pages:
         if not count:
-            roles = _role_cells(screen, "TYPE", "SEARCH", "TEMPLATE") if has_roles else ""
+            roles = _role_cells(screen, "TYPE", "SEARCH", "TEMPLATE") if has_role_columns else ""
             headings = f"{'STATUS':<{_STATUS_WIDTH}} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}{roles}  URL AND TITLE"
             screen.line((headings, "bold"))
         count += 1
         figures = f" {figure(page.depth):>5} {figure(page.inlinks):>7} {figure(page.word_count):>6}"
-        if has_roles:
+        if has_role_columns:
             figures += _role_cells(screen, *map(cell, (page.page_type, page.meant_for_search, page.template_name)))
         # A terminal is short of room, and a script wants whole URLs.
         row = f"{figures}  {relative_to(origin, page.url) if screen.size else page.url}  "
+        if page.page_type and not has_role_columns:
+            row += f"[{', '.join(filter(None, (page_role(page), page.template_name)))}]  "
         screen.line(_status(page), row, (screen.clipped(_remark(page, origin), _STATUS_WIDTH + len(row)), "dim"))
         for name, values in page.extracted.items():
             screen.paragraph(f"{name}: {' | '.join(values)}", " " * (_STATUS_WIDTH + len(figures) + 2), "dim")

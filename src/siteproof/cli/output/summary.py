@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from siteproof.cli.output.causes import show_brief_task
-from siteproof.cli.output.changes import show_changed_causes, show_changes, show_gate
+from siteproof.cli.output.changes import show_changed_causes, show_changes, show_gate, show_losses
 from siteproof.cli.output.invocation import command_line
 from siteproof.cli.output.progress import duration
 from siteproof.cli.output.screen import SEVERITY_STYLES, Screen, Style, StyledText
@@ -58,6 +58,7 @@ def show_summary(audit: Reportable, stored_as: Sequence[str] | None, reports: Se
     screen.line(*_score(summary))
     if changes := audit.changes:
         show_changes(screen, changes, summary.score)
+        show_losses(screen, changes, _MAX_NEW)
         if any(changes.regressions.values()):
             show_changed_causes(screen, changes, "new", _MAX_NEW)
     _show_url_list(screen, audit)

@@ -37,6 +37,17 @@ class PageChange(Struct, kw_only=True, frozen=True):
     new: str | int | bool | None
 
 
+class Loss(Struct, kw_only=True, frozen=True):
+    """A part that a template's pages had in the earlier audit and lack now. `cause_ids` are new causes that say so."""
+
+    title: str  # As in "Product pages lost their canonical".
+    part: str
+    templates: list[str]
+    pages: int
+    examples: list[str]
+    cause_ids: list[str]
+
+
 class Changes(Struct, kw_only=True, frozen=True):
     """An audit against an earlier one, in figures.
 
@@ -57,6 +68,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     pages: dict[str, int]
     unresolved: dict[str, int] = {}
     score_version_changed: bool = False
+    losses: list[Loss] = []
 
 
 class GateResult(Struct, kw_only=True, frozen=True):

@@ -16,7 +16,7 @@ from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
 from siteproof.report.digest import cut_short_notice, subject, top_causes, unchecked_lines
 from siteproof.report.escaping import markdown_code, markdown_text
-from siteproof.report.phrases import by_severity, earlier_score, task_parts
+from siteproof.report.phrases import by_severity, earlier_score, task_parts, unreported_losses
 from siteproof.report.source import Reportable
 
 _MAX_CAUSES = 10
@@ -129,6 +129,9 @@ def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
     if score := earlier_score(changes):
         sentences.append(score)
     yield " ".join(sentences)
+    if losses := unreported_losses(changes):
+        yield "**Lost**"
+        yield _bullets([markdown_text(one, _TITLE_CHARS) for one in losses[:_MAX_CHANGED]], len(losses) - _MAX_CHANGED)
     for change, heading in _CHANGE_HEADINGS.items():
         if shown := changes.causes.get(change, [])[:_MAX_CHANGED]:
             yield f"**{heading}**"

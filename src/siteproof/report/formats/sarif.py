@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
+from msgspec import structs
+
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.findings import Outcome, Severity
 from siteproof.model.results.records import Cause, Issue, RuleInfo
@@ -108,12 +110,11 @@ def _result(issue: Issue, cause: Cause, rule_index: int, uri: str, line: int, co
         if text:
             lines.append(f"{label}: {markdown_code(text, _TEXT_CHARS)}")
     lines.append(f"Cause: {markdown_text(cause.title, _TEXT_CHARS)}")
-    for label, text, is_code in task_parts(cause):
-        # The cause's markup is that of one example, so it is shown only beside the same evidence.
-        if label not in ("Now", "Should be") or (
-            label == "Should be" and cause.markup in (None, issue.evidence.snippet)
-        ):
-            lines.append(f"{label}: {(markdown_code if is_code else markdown_text)(text, _TEXT_CHARS)}")
+    # The cause's markup is of one example, so its fixed form is shown only beside the same evidence.
+    is_example = cause.markup in (None, issue.evidence.snippet)
+    task = structs.replace(cause, markup=None, fixed_markup=cause.fixed_markup if is_example else None)
+    for label, text, is_code in task_parts(task):
+        lines.append(f"{label}: {(markdown_code if is_code else markdown_text)(text, _TEXT_CHARS)}")
     selector = {"selector": plain(issue.evidence.selector)} if issue.evidence.selector else {}
     result: Json = {
         "ruleId": issue.rule_id,

@@ -17,7 +17,7 @@ from siteproof.model.version import VERSION
 from siteproof.report import tables
 from siteproof.report.digest import cut_short_notice, subject, unchecked_lines
 from siteproof.report.escaping import plain
-from siteproof.report.phrases import NEW_SCORE_VERSION
+from siteproof.report.phrases import NEW_SCORE_VERSION, unreported_losses
 from siteproof.report.source import Reportable
 from siteproof.report.tables import Cell, Table
 
@@ -153,6 +153,7 @@ def _sections(audit: Reportable, left_out: list[tuple[str, Cell]]) -> Iterator[_
     yield "Findings", [*summary.issue_counts.items(), ("accepted", summary.accepted)]
     if changes:
         counts: list[tuple[str, Cell]] = [(name.replace("_", " "), count) for name, count in changes.counts.items()]
+        counts += [("lost", line) for line in unreported_losses(changes)]
         since = f"{changes.old_start_url} at {changes.old_started_at}"
         old_score = NEW_SCORE_VERSION if changes.score_version_changed else changes.old_score
         yield "Changes", [("compared with", since), ("earlier score", old_score), *counts]

@@ -13,7 +13,14 @@ from markupsafe import Markup
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.text import counted, file_size, printable, shorten
 from siteproof.model.url.parsing import is_web, relative_to
-from siteproof.report.phrases import NEW_SCORE_VERSION, ROLE_PHRASES, effect_rules, position
+from siteproof.report.phrases import (
+    NEW_SCORE_VERSION,
+    ROLE_PHRASES,
+    effect_rules,
+    page_role,
+    position,
+    unreported_losses,
+)
 
 _PACKAGE = "siteproof.report.html"
 _MAX_TEXT_CHARS = 1000
@@ -43,11 +50,13 @@ def environment(*packages: str) -> Environment:
         label=_label,
         number="{:,}".format,
         options=_options,
+        page_role=page_role,
         path=shown_path,
         position=position,
         sentence=_sentence,
         shorten=shorten,
         tail=_tail,
+        unreported_losses=unreported_losses,
     )
     jinja.globals.update(NEW_SCORE_VERSION=NEW_SCORE_VERSION, ROLE_PHRASES=ROLE_PHRASES)
     jinja.tests["linkable"] = is_linkable

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from siteproof.model.results.findings import Severity
 from siteproof.model.url.secrets import mask_secrets
 from siteproof.report.digest import cut_short_notice, top_causes
+from siteproof.report.phrases import unreported_losses
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import run_of
 from siteproof.server.db.database import Row, new_id, timestamp
@@ -36,7 +37,7 @@ def queue_notices(context: ServerContext, connection: sa.Connection, audit_id: s
         # With nothing to compare against, every finding is new.
         new = audit.changes.regressions if audit.changes else audit.summary.issue_counts
         new_count = sum(count for severity, count in new.items() if severity != Severity.INFO)
-        wanted += ["new"] if new_count else []
+        wanted += ["new"] if new_count or (audit.changes and unreported_losses(audit.changes)) else []
         payload |= {"new_findings": new_count, "changes": audit.changes, "causes": top_causes(audit, _CAUSES).causes}
         payload["cut_short"] = cut_short_notice(audit)
     is_for_site = channels.c.site_id.is_(None) | (channels.c.site_id == (row.rival_of or row.site_id))

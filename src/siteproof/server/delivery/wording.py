@@ -51,6 +51,8 @@ def _finished(payload: dict[str, Any]) -> tuple[str, list[str]]:
             + (f" The score was {changes['old_score']}." if is_whole and changes["old_score"] is not None else "")
             + (f" {NEW_SCORE_VERSION}" if changes.get("score_version_changed") else "")
         )
+        if losses := [loss for loss in changes.get("losses", ()) if not loss["cause_ids"]][:_MAX_CAUSES]:
+            lines += ["", "Lost:", *(f"- {loss['title']} ({counted(loss['pages'], 'page')})" for loss in losses)]
         lines += _causes("New:", changes["causes"]["new"])
     return subject, lines + _causes("Fix first:", payload["causes"])
 
