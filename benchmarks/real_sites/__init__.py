@@ -1,6 +1,7 @@
 """Builds real sites from packages, and serves them on loopback."""
 
 PORTS = {"python": 8801, "mkdocs": 8811, "hugo": 8812, "docusaurus": 8813, "wordpress": 8814}
+APPLICATION_PORTS = {"oscar": 8821, "nextjs": 8822, "machina": 8823, "mediawiki": 8824}
 
 
 def origin_of(name: str) -> str:

@@ -1,7 +1,7 @@
-"""Builds real sites from packages into FOLDER/NAME, or serves those that are built.
+"""Builds real sites from packages into FOLDER, or serves those that are built.
 
 On Debian 12 it needs Node.js 20 and: apt install nginx python3.11-doc hugo wordpress php-fpm php-gd mariadb-server
-wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree
+wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree mediawiki php-sqlite3
 """
 
 import argparse
@@ -11,7 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.real_sites import PORTS, static, wordpress
+from benchmarks.real_sites import APPLICATION_PORTS, PORTS, static, wordpress
+from benchmarks.real_sites.applications import application
 from benchmarks.real_sites.programs import MissingError
 from benchmarks.real_sites.serve import serve
 
@@ -25,28 +26,35 @@ BUILDERS = {
 
 def build(folder: Path, name: str) -> None:
     print(f"Building {name} ...", flush=True)
-    shutil.rmtree(folder / name, ignore_errors=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        description = BUILDERS[name](Path(scratch), folder / name)
+    if name in APPLICATION_PORTS:
+        site = application(folder, name)
+        shutil.rmtree(site.home, ignore_errors=True)
+        site.home.mkdir(parents=True)
+        description = site.build()
+    else:
+        shutil.rmtree(folder / name, ignore_errors=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            description = BUILDERS[name](Path(scratch), folder / name)
     print(f"{name}: {description}", flush=True)
 
 
 def main() -> None:
+    known = [*PORTS, *APPLICATION_PORTS]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.real_sites", description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(PORTS)}; by default all")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)}; by default all")
     parser.add_argument("--serve", action="store_true", help="build nothing, and serve the sites until Ctrl-C")
     arguments = parser.parse_intermixed_args()
-    if unknown := set(arguments.names) - set(PORTS):
+    if unknown := set(arguments.names) - set(known):
         parser.error(f"there is no site named {min(unknown)}")
-    folder, names = arguments.folder.resolve(), arguments.names or list(PORTS)
+    folder, names = arguments.folder.resolve(), arguments.names or known
     try:
         if arguments.serve:
             serve(folder, names)
         else:
             folder.mkdir(parents=True, exist_ok=True)
             for name in names:
-                if name in BUILDERS:  # The Python manual comes built.
+                if name != "python":  # The Python manual comes built.
                     build(folder, name)
     except MissingError as error:
         sys.exit(str(error))

@@ -1,9 +1,20 @@
 """The sites that can be edited, and that know their own pages."""
 
-from benchmarks.real_sites.application import Application
-from benchmarks.real_sites.machina import Machina
-from benchmarks.real_sites.mediawiki import MediaWiki
-from benchmarks.real_sites.nextjs import NextJs
-from benchmarks.real_sites.oscar import Oscar
+from pathlib import Path
 
-APPLICATIONS: list[type[Application]] = [Oscar, NextJs, Machina, MediaWiki]
+from benchmarks.real_sites.application import Application
+from benchmarks.real_sites.apps.docusaurus import Docusaurus
+from benchmarks.real_sites.apps.hugo import Hugo
+from benchmarks.real_sites.apps.machina import Machina
+from benchmarks.real_sites.apps.mediawiki import MediaWiki
+from benchmarks.real_sites.apps.mkdocs import MkDocs
+from benchmarks.real_sites.apps.nextjs import NextJs
+from benchmarks.real_sites.apps.oscar import Oscar
+from benchmarks.real_sites.apps.wordpress import WordPress
+
+APPLICATIONS: list[type[Application]] = [Oscar, NextJs, Machina, MediaWiki, Hugo, MkDocs, Docusaurus, WordPress]
+
+
+def application(folder: Path, name: str) -> Application:
+    """Applications are built in FOLDER/apps, apart from the built files of the same name that FOLDER may hold."""
+    return next(kind for kind in APPLICATIONS if kind.name == name)(folder / "apps")

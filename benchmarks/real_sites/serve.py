@@ -1,11 +1,12 @@
-"""Serves the built sites from one nginx, each on its own port."""
+"""Serves the built sites, each on its own port."""
 
 import signal
 import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from benchmarks.real_sites import PORTS, origin_of, wordpress
+from benchmarks.real_sites import APPLICATION_PORTS, PORTS, origin_of, wordpress
+from benchmarks.real_sites.applications import application
 from benchmarks.real_sites.programs import MissingError, running
 from tests.support.nginx import MANUAL
 
@@ -39,8 +40,9 @@ location ~ \\.php$ {{
 
 
 def serve(folder: Path, names: list[str]) -> None:
-    roots = {name: root for name in names if (root := _root(folder, name)).is_dir()}
-    if not roots:
+    roots = {name: root for name in names if name in PORTS and (root := _root(folder, name)).is_dir()}
+    apps = [app for name in names if name in APPLICATION_PORTS and (app := application(folder, name)).home.is_dir()]
+    if not roots and not apps:
         raise MissingError(f"None of these sites is built in {folder}. Run this without --serve first.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -52,8 +54,10 @@ def serve(folder: Path, names: list[str]) -> None:
         (home / "nginx.conf").write_text(_CONFIG.format(servers=servers), encoding="utf-8")
         flags = ["-p", str(home), "-c", "nginx.conf", "-e", "stderr"]
         nginx = stack.enter_context(running("nginx", *flags, ready=home / "nginx.pid"))
+        urls = {name: f"{origin_of(name)}/" for name in roots}
+        urls |= {app.name: stack.enter_context(app.serve(APPLICATION_PORTS[app.name])) for app in apps}
         for name in names:
-            print(f"{name}: {origin_of(name) + '/' if name in roots else 'not built'}", flush=True)
+            print(f"{name}: {urls.get(name, 'not built')}", flush=True)
         nginx.wait()
 
 

@@ -15,24 +15,32 @@ FASTIFY = "fastify@5.12.10"
 
 
 def build_mkdocs(scratch: Path, out: Path) -> str:
+    generate_mkdocs(scratch, fetch_mkdocs(scratch), out, origin_of("mkdocs"))
+    return f"the manual of {STARLETTE}, by {MATERIAL}; {_size(out)}"
+
+
+def fetch_mkdocs(scratch: Path) -> Path:
     """Starlette's manual, with its own configuration, from its source distribution."""
     run(sys.executable, "-m", "venv", "tools", cwd=scratch)
     tools = scratch / "tools" / "bin"
     run(tools / "pip", "install", MATERIAL, "mkdocstrings[python]", cwd=scratch)
     run(tools / "pip", "download", "--no-deps", "--no-binary", "starlette", STARLETTE, cwd=scratch)
     project = _unpack(scratch, "starlette-*.tar.gz")
-    _edit(
-        project / "mkdocs.yml",
-        {
-            r"(?m)^site_url: .*": f"site_url: {origin_of('mkdocs')}/",
-            r"\n +inventories:(\n +- .*)+": "",  # It would be downloaded.
-        },
-    )
-    run(tools / "mkdocs", "build", "--no-strict", "--site-dir", out, cwd=project)
-    return f"the manual of {STARLETTE}, by {MATERIAL}; {_size(out)}"
+    _edit(project / "mkdocs.yml", {r"\n +inventories:(\n +- .*)+": ""})  # It would be downloaded.
+    return project
+
+
+def generate_mkdocs(scratch: Path, project: Path, out: Path, origin: str) -> None:
+    _edit(project / "mkdocs.yml", {r"site_url: https://starlette.dev": f"site_url: {origin}"})
+    run(scratch / "tools/bin/mkdocs", "build", "--no-strict", "--site-dir", out, cwd=project)
 
 
 def build_hugo(scratch: Path, out: Path) -> str:
+    generate_hugo(fetch_hugo(scratch), out, origin_of("hugo"))
+    return f"Hugo's own site, by {' '.join(run('hugo', 'version', cwd=scratch).split()[:2])}; {_size(out)}"
+
+
+def fetch_hugo(scratch: Path) -> Path:
     """Hugo's own site, with its theme, from the source of Debian's package."""
     _download_debian_source("hugo", scratch)
     project = _unpack(scratch, "hugo_*.orig.tar.*") / "docs"
@@ -41,9 +49,11 @@ def build_hugo(scratch: Path, out: Path) -> str:
     _edit(project / "config/_default/security.toml", {r"urls = .*": "urls = ['none']"})
     privacy = "[twitter]\ndisable = true\n[instagram]\ndisable = true\n"
     (project / "config/_default/privacy.toml").write_text(privacy, encoding="utf-8")
-    flags = ["--minify", "--baseURL", f"{origin_of('hugo')}/", "--destination", str(out)]
-    run("hugo", *flags, cwd=project, HUGO_ENV="production")
-    return f"Hugo's own site, by {' '.join(run('hugo', 'version', cwd=scratch).split()[:2])}; {_size(out)}"
+    return project
+
+
+def generate_hugo(project: Path, out: Path, origin: str) -> None:
+    run("hugo", "--minify", "--baseURL", f"{origin}/", "--destination", out, cwd=project, HUGO_ENV="production")
 
 
 def build_docusaurus(scratch: Path, out: Path) -> str:

@@ -21,7 +21,7 @@ for opening, *questions in chapters:
         subject = question["title"]
         poster = members[number % len(members)]
         topic = Topic.objects.create(forum=forum, poster=poster, subject=subject, type=0, status=0)
-        for turn, text in enumerate([subject, *question["paragraphs"]]):
+        for turn, text in enumerate([subject, *question["paragraphs"][: 1 if settings.SMALL and number else None]]):
             poster = members[(number + turn) % len(members)]
             Post.objects.create(topic=topic, poster=poster, subject=subject, content=escape(text))
 allowed = ["can_see_forum", "can_read_forum", "can_start_new_topics", "can_reply_to_topics"]

@@ -15,7 +15,7 @@ AUTHENTICATION_BACKENDS = ["oscar.apps.customer.auth_backends.EmailBackend"]
 HAYSTACK_SIGNAL_PROCESSOR = "haystack.signals.BaseSignalProcessor"
 
 LANGUAGE_CODE = "en-gb"
-LANGUAGES = [("en-gb", "English"), ("de", "German"), ("fr", "French"), ("es", "Spanish")][: 1 if SMALL else None]
+LANGUAGES = [("en-gb", "English"), ("de", "German"), ("fr", "French"), ("es", "Spanish")][: 2 if SMALL else None]
 
 OSCAR_SHOP_NAME = "Collector's Cabinet"
 OSCAR_SHOP_TAGLINE = "Elements and model cars"

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from benchmarks.real_sites.application import PROJECTS, Application, Edit, Truth
-from benchmarks.real_sites.hosting import ask_truth, nginx
+from benchmarks.real_sites.application import PROJECTS, Application, Truth
+from benchmarks.real_sites.apps.hosting import ask_truth, nginx
 from benchmarks.real_sites.programs import run, running
 
 _RULES = """
@@ -25,11 +25,6 @@ location @django {{
     proxy_ignore_headers Cache-Control Expires Set-Cookie Vary;
 }}
 """
-
-
-def sql(statement: str) -> Edit:
-    """Changes the site's data, as an editor would in its admin pages."""
-    return Edit("changes.sql", r"\Z", f"{statement};\n")
 
 
 class DjangoSite(Application):

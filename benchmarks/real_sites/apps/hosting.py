@@ -56,3 +56,8 @@ def ask_truth(url: str) -> Truth | None:
         return None
     page_type, template = header.split(maxsplit=1)
     return Truth(template, page_type)
+
+
+def replace_origin(built_for: str) -> str:
+    """The rules that let a site be served on another port than it was built for."""
+    return f"sub_filter {built_for} http://$host:$server_port; sub_filter_once off; sub_filter_types text/xml;"

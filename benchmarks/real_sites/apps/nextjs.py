@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.real_sites.application import PROJECTS, Application, Truth
-from benchmarks.real_sites.hosting import nginx
+from benchmarks.real_sites.apps.hosting import nginx
+from benchmarks.real_sites.apps.prose import sections
 from benchmarks.real_sites.programs import run
-from benchmarks.real_sites.prose import sections
 
 PACKAGES = ("next@14.2.33", "nextra@2.13.4", "nextra-theme-docs@2.13.4", "react@18.3.1", "react-dom@18.3.1")
 CHANGELOG = "standard@17.1.2"

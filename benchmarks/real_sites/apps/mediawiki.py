@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.real_sites import wordpress
 from benchmarks.real_sites.application import PROJECTS, Application, Truth
-from benchmarks.real_sites.hosting import ask_truth, nginx
+from benchmarks.real_sites.apps.hosting import ask_truth, nginx
+from benchmarks.real_sites.apps.prose import python_manual
 from benchmarks.real_sites.programs import MissingError, run
-from benchmarks.real_sites.prose import python_manual
 
 PACKAGE = Path("/usr/share/mediawiki")
 CHAPTERS = ("controlflow", "datastructures", "modules", "errors")
