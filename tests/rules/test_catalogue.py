@@ -30,7 +30,9 @@ SEVERITIES = {
         schema-type-unknown schema-value-invalid sitemap-missing sitemap-url-not-canonical sitemap-url-off-site
         slow-response thin-content title-generic title-multiple url-case-duplicate url-session-id url-slash-duplicate
         zoom-disabled render-only-links render-failed javascript-error render-request-failed lcp-slow cls-high
-        blocking-time-high lcp-image-lazy image-map-missing resource-url-missing canonical-ignored""",
+        blocking-time-high lcp-image-lazy image-map-missing resource-url-missing canonical-ignored
+        content-language-mismatch hreflang-missing listing-empty schema-missing search-results-indexable
+        template-outlier""",
     "low": """article-author-missing article-date-missing cache-headers-missing canonical-relative charset-missing
         content-type-options-missing csp-missing dead-end-page doctype-missing dom-too-large favicon-missing
         framing-unprotected h1-duplicate h1-multiple heading-order hsts-missing id-duplicate iframe-title-missing

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from siteproof.model.facts.parts import Part
+from siteproof.model.results.structure import PageType
 from siteproof.store.audit.file import AuditFile
 
 _PARTS = f"parts | indexable * {Part.INDEXABILITY:d} | (alternates IS NOT NULL) * {Part.HREFLANG:d}"
@@ -43,3 +44,11 @@ def has_several_languages(file: AuditFile) -> bool:
             OR max(lang = '' OR url GLOB '*/[a-z][a-z][-_][a-zA-Z][a-zA-Z]/*')
         FROM visits JOIN urls ON urls.id = url_id WHERE indexable AND parts IS NOT NULL"""
     return bool(next(file.rows(query))[0])
+
+
+def template_members(file: AuditFile) -> Iterator[tuple[int, str, str, PageType]]:
+    """Yield each page's id with the id and name of its template, and its type. Older audits have none."""
+    query = (
+        "SELECT url_id, template, name, page_roles.page_type FROM page_roles JOIN templates ON templates.id = template"
+    )
+    return ((url_id, template, name, PageType(kind or "other")) for url_id, template, name, kind in file.rows(query))
