@@ -1,0 +1,112 @@
+"""Gives each URL of the model its type and intent, and stores them with their evidence."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from siteproof.analysis.structure.model import NO_TEMPLATE, PAGE_TYPES, SiteModel
+from siteproof.analysis.structure.page_types import content, utilities
+from siteproof.analysis.structure.page_types.groups import Groups
+from siteproof.analysis.structure.page_types.intent import decide_intents
+from siteproof.analysis.structure.page_types.reasons import REASONS, Reason
+from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
+from siteproof.analysis.structure.page_types.verdicts import TYPE_NUMBERS, Verdicts
+from siteproof.model.results.structure import PageType
+from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Mask
+from siteproof.store.audit.structure import PageRole, save_page_roles
+
+_INTENT_NUMBERS = np.array([-1 if reason.is_meant is None else reason.is_meant for reason in REASONS], np.int8)
+_FIRST_REASON = {reason.page_type: reason for reason in reversed(REASONS)}
+
+
+def assign_page_types(file: AuditFile, model: SiteModel, signs: SiteSigns, url_of: Callable[[int], str]) -> None:
+    """Fill in the model's types and intents, and each template's type. An audit without signs keeps neutral values."""
+    if not signs.is_read.any():
+        return
+    templates = Groups(model.template, model.template != NO_TEMPLATE)
+    kinds = Groups(signs.url["kind"], signs.is_page)
+    types = _decide_types(signs, templates, kinds, url_of)
+    is_configured = _apply_config(model, types)
+    intents = decide_intents(signs, types, templates, kinds)
+    # This comes after the intent, since a tool that fails is still not meant for search.
+    status = signs.final_urls.status
+    types.overrule(Reason.ERROR_STATUS, (status >= 400) & (status < 600) & ~np.isin(status, (401, 403, 429)))
+
+    model.page_type[:] = TYPE_NUMBERS[types.reasons]
+    model.meant_for_search[:] = _INTENT_NUMBERS[intents.reasons]
+    _type_templates(model)
+    types.overrule(Reason.CONFIGURED, is_configured)
+    save_page_roles(file, _roles(model, signs, types, intents))
+
+
+def _decide_types(signs: SiteSigns, templates: Groups, kinds: Groups, url_of: Callable[[int], str]) -> Verdicts:
+    types = Verdicts(signs.size)
+    types.decide(Reason.ERROR_TITLE, signs.is_read & signs.has(UrlTrait.MISSING))
+    types.decide(Reason.ROOT, _home_pages(signs))
+    content.by_own_signs(signs, types)
+    utilities.find_searches(signs, types)
+    utilities.find_account_pages(signs, types, templates)
+    utilities.find_tools(signs, types, templates, url_of)
+    content.by_template(signs, types, templates)
+    utilities.find_facets(signs, types)
+    for page_type in (PageType.TOOL, PageType.FACET, PageType.SEARCH, PageType.ACCOUNT):
+        is_like = kinds.mostly(types.are(page_type), signs.is_read, 0.8) & signs.has(UrlTrait.QUERY)
+        types.decide(_LIKE[page_type], is_like & ~signs.is_read & (signs.final_urls.status < 300))
+    content.by_links(signs, types, kinds)
+    return types
+
+
+_LIKE = {
+    PageType.TOOL: Reason.LIKE_TOOLS,
+    PageType.FACET: Reason.FILTERED,
+    PageType.SEARCH: Reason.LIKE_SEARCHES,
+    PageType.ACCOUNT: Reason.LIKE_ACCOUNT_PAGES,
+}
+
+
+def _home_pages(signs: SiteSigns) -> Mask:
+    """Return a mask of the roots, and of the pages that the site's own root leads to."""
+    roots, final_urls = signs.has(UrlTrait.ROOT), signs.final_urls
+    homes = roots & (final_urls.status < 300)
+    homes[signs.graph.refresh_end[final_urls.final[roots]]] = True
+    return homes & signs.is_page & (roots | (signs.page["passwords"] == 0))
+
+
+def _apply_config(model: SiteModel, types: Verdicts) -> Mask:
+    """Give the pages of each configured template its type, and return a mask of them."""
+    is_configured = np.zeros(len(model.template), bool)
+    for index, template in enumerate(model.templates):
+        if template.is_type_configured:
+            pages = model.template == index
+            if template.page_type is PageType.LISTING:
+                pages &= ~types.are(PageType.FACET)
+            types.overrule(_FIRST_REASON[template.page_type], pages)
+            is_configured |= pages
+    return is_configured
+
+
+def _type_templates(model: SiteModel) -> None:
+    """Give each template the type of most of its pages. A listing's facets and searches count as that listing."""
+    has_template = model.template != NO_TEMPLATE
+    counts = np.zeros((len(model.templates), len(PAGE_TYPES)), np.int64)
+    np.add.at(counts, (model.template[has_template], model.page_type[has_template]), 1)
+    listing, facet = PAGE_TYPES.index(PageType.LISTING), PAGE_TYPES.index(PageType.FACET)
+    counts[:, listing] += counts[:, facet] * (counts[:, listing] > 0)
+    for template, most in zip(model.templates, counts.argmax(axis=1).tolist(), strict=True):
+        if not template.is_type_configured:
+            template.page_type = PAGE_TYPES[most]
+
+
+def _roles(model: SiteModel, signs: SiteSigns, types: Verdicts, intents: Verdicts) -> Iterator[PageRole]:
+    sentences = [(reason.sentence,) for reason in REASONS]
+    for url_id in map(int, np.flatnonzero(signs.is_page)):
+        template, intent = model.template_of(url_id), intents.reasons.item(url_id)
+        yield PageRole(
+            url_id,
+            template.id if template else None,
+            PAGE_TYPES[model.page_type.item(url_id)],
+            REASONS[intent].is_meant,
+            sentences[types.reasons.item(url_id)],
+            sentences[intent],
+        )

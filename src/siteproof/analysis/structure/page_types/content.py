@@ -1,0 +1,94 @@
+"""Tells articles, products and listings apart: first by each page's own signs, and then by its template."""
+
+from siteproof.analysis.structure.page_types.groups import Groups
+from siteproof.analysis.structure.page_types.reasons import Reason
+from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
+from siteproof.analysis.structure.page_types.verdicts import Verdicts
+from siteproof.model.known.page_words import Hint
+from siteproof.model.results.structure import PageType
+from siteproof.store.audit.packing import Mask
+
+CONTENT_TYPES = (PageType.ARTICLE, PageType.PRODUCT, PageType.LISTING)
+SOME_PROSE = 200  # Bytes: two or three sentences.
+MUCH_PROSE = 500
+
+_LIKE = {
+    PageType.ARTICLE: Reason.LIKE_ARTICLES,
+    PageType.PRODUCT: Reason.LIKE_PRODUCTS,
+    PageType.LISTING: Reason.LIKE_LISTINGS,
+}
+_MAX_OWN_PRICES = 8  # An item shows its price, an old price and taxes. A table of plans or fees shows more.
+
+
+def by_own_signs(signs: SiteSigns, verdicts: Verdicts) -> None:
+    """Decide the pages that were read and that show what they are. The surest signs come first."""
+    page, read = signs.page, signs.is_read
+    cards, share, prose = page["cards"], page["card_share"], page["prose"]
+    has_price = (page["prices"] > 0) & (page["prices"] <= _MAX_OWN_PRICES)
+    lists_prices = (page["priced_cards"] >= 2) & (share >= 20)
+    has_order_form = (page["prices"] > 0) & (page["has_order_form"] > 0)
+
+    verdicts.decide(Reason.DECLARED_PRODUCT, signs.declares("product") & (~lists_prices | (page["prices"] > 0)))
+    verdicts.decide(Reason.ORDER_FORM, has_order_form & ((page["priced_cards"] <= 6) | (signs.priced > 0)))
+    verdicts.decide(Reason.PRICED_IN_A_LIST, (signs.priced > 0) & has_price & ~signs.declares("article"))
+    verdicts.decide(Reason.DECLARED_LISTING, signs.declares("listing"))
+    verdicts.decide(Reason.DECLARED_ARTICLE, signs.declares("article") & (share < 80))
+    verdicts.decide(Reason.PRICED_CARDS, lists_prices)
+    verdicts.decide(Reason.PAGED_CARDS, (page["pager"] > 0) & (share >= 40) & (prose < MUCH_PROSE))
+    is_list = (cards >= 3) | (page["teaser_cards"] >= 2)
+    verdicts.decide(Reason.CARDS, is_list & ((share >= 65) | ((share >= 35) & (prose < SOME_PROSE))))
+    verdicts.decide(Reason.PRICE_AND_BUTTON, has_price & (page["has_button"] > 0) & (page["words"] < 400))
+    verdicts.decide(Reason.PRICED_IN_A_LIST, read & (signs.priced > 0) & (prose < MUCH_PROSE))
+    is_a_form = (page["post_forms"] > 0) & (prose < MUCH_PROSE) & (signs.teased == 0)
+    verdicts.decide(Reason.PROSE, (prose >= SOME_PROSE) & ~is_a_form)
+    verdicts.decide(Reason.CARDS, (page["links"] >= 10) & (page["words"] < 5 * page["links"]))
+    verdicts.decide(Reason.TEASED, (signs.teased > 0) & (prose > 0) & (cards == 0))
+
+
+def by_template(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None:
+    """Give a template's pages the type that most of them show. A page with sure signs of another keeps its own."""
+    voters = signs.is_read & verdicts.are(*CONTENT_TYPES)
+    open_to_it = signs.is_read & (voters | verdicts.undecided)
+    is_sure = verdicts.because(Reason.DECLARED_PRODUCT, Reason.PRICED_IN_A_LIST, Reason.PRICED_CARDS)
+    is_sure |= verdicts.because(Reason.PAGED_CARDS, Reason.DECLARED_LISTING, Reason.DECLARED_ARTICLE)
+    # Where one layout serves a whole small site, these still tell its pages apart.
+    unlike = {
+        PageType.ARTICLE: verdicts.because(Reason.ORDER_FORM)
+        | (verdicts.because(Reason.CARDS) & (signs.page["teaser_cards"] >= 2) & (signs.page["prose"] < SOME_PROSE))
+        | (verdicts.undecided & (signs.page["post_forms"] > 0) & (signs.listed == 0)),
+        PageType.PRODUCT: (signs.page["prices"] == 0) & (signs.listed == 0) & signs.has(UrlTrait.TOP_LEVEL),
+        PageType.LISTING: verdicts.because(Reason.PROSE) & (signs.page["cards"] == 0) & (signs.page["links"] < 2),
+    }
+    own_types = {page_type: verdicts.are(page_type) for page_type in CONTENT_TYPES}
+    for page_type, has_type in own_types.items():
+        agrees = templates.mostly(has_type, voters, 0.66, least=2) & templates.mostly(has_type, open_to_it, 0.25)
+        verdicts.overrule(_LIKE[page_type], agrees & open_to_it & ~has_type & ~is_sure & ~unlike[page_type])
+
+
+def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
+    """Decide the URLs that were not read, by the pages like them that were, and by how they are linked.
+
+    A site disallows private folders on purpose, so a disallowed URL needs a sign of its own.
+    """
+    is_plain = ~signs.is_read & (signs.final_urls.status < 300) & ~signs.is_nofollowed & ~signs.has(UrlTrait.ACTION)
+    is_followed = is_plain & signs.is_page
+    verdicts.decide(Reason.PRICED_IN_A_LIST, is_followed & (signs.priced > 0))
+    needs_a_list = signs.has(UrlTrait.DISALLOWED | UrlTrait.TOP_LEVEL)
+    is_vouched_for = (signs.listed > 0) | signs.final_urls.in_sitemap
+    for page_type, reason in _LIKE.items():
+        agrees = kinds.mostly(verdicts.are(page_type), signs.is_read, 0.8, least=2)
+        verdicts.decide(reason, is_followed & agrees & (~needs_a_list | is_vouched_for))
+    verdicts.decide(Reason.ARCHIVE, is_followed & is_archive(signs))
+
+    has_no_sample = is_followed & (kinds.count(signs.is_read) == 0) & ~signs.has(UrlTrait.QUERY)
+    is_item = has_no_sample & ~signs.hinted(~(Hint.PRODUCT | Hint.ARTICLE), "own", "above")
+    is_one_of_several = is_item & (kinds.count(is_item & (signs.graph.inlinks > 0)) >= 3)
+    verdicts.decide(Reason.PRODUCT_FOLDER, is_one_of_several & signs.hinted(Hint.PRODUCT, "above"))
+    verdicts.decide(Reason.ARTICLE_FOLDER, is_one_of_several & signs.hinted(Hint.ARTICLE, "above"))
+    is_from_a_list = verdicts.are(PageType.LISTING, PageType.HOME)[signs.graph.reached_from]
+    verdicts.decide(Reason.TEASED, is_one_of_several & is_from_a_list & (signs.teased > 0))
+
+
+def is_archive(signs: SiteSigns) -> Mask:
+    """Return a mask of the URLs that look like a tag's, an author's or a date's archive, or a later page of a list."""
+    return signs.has(UrlTrait.PAGED | UrlTrait.DATED) | signs.hinted(Hint.ARCHIVE, "own", "above")

@@ -1,0 +1,229 @@
+"""The signs of all of a site's pages, as arrays indexed by URL id."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntFlag
+from itertools import islice
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.analysis.graph.final_urls import FinalUrls
+from siteproof.analysis.graph.link_graph import Graph
+from siteproof.analysis.structure.page_types import url_signs
+from siteproof.model.facts.outcomes import BlockReason
+from siteproof.model.known.page_words import Hint
+from siteproof.model.markup.signs import Declared, Signs, url_key
+from siteproof.model.url.parsing import is_web, path_and_query, same_page
+from siteproof.model.url.query import parameters
+from siteproof.rules.helpers.error_titles import reports_missing_page
+from siteproof.rules.helpers.url_kinds import is_date_archive, is_error_page, split_page_number
+from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Ids, Mask, unpack_ids
+from siteproof.store.queries.signs import PageUrl, page_urls, stored_signs
+
+T = TypeVar("T")
+
+_DECLARED: tuple[Declared, ...] = get_args(Declared)
+_COUNTS = (
+    *("words", "links", "prose", "heading", "hints", "cards", "card_share", "priced_cards", "teaser_cards", "pager"),
+    *("prices", "has_order_form", "has_button", "passwords", "post_forms", "editors"),
+)
+_PAGE = np.dtype([(name, np.uint32) for name in (*_COUNTS, "declared", "echoes", "card_set")])
+_URL = np.dtype([(name, np.uint32) for name in ("key", "path", "kind", "view", "canonical", "traits", "own", "above")])
+_MAY_BE_LAYOUT = ("links", "prices", "has_order_form", "has_button", "passwords", "post_forms", "editors")
+_QUERY_NAMES = frozenset({"s", "q", "query", "search", "keyword", "keywords"})
+_BATCH_ROWS = 2000
+_MAX_ERROR_WORDS = 500
+
+
+class UrlTrait(IntFlag):
+    ROOT = 1
+    QUERY = 2  # It has a parameter other than a page number.
+    PAGED = 4  # It is a later page of a list.
+    DATED = 8  # It ends in a year, a month or a day.
+    TOP_LEVEL = 16
+    DISALLOWED = 32
+    ACTION = 64
+    MISSING = 128  # Its title or address says that it stands in for a missing page.
+    SEARCH_FORM = 256  # It has the path and the parameter of one of the site's search forms.
+    SEARCH_FORM_PATH = 512
+    SEARCH_PARAMETER = 1024
+    OWN_CANONICAL = 2048
+
+
+class SiteSigns:
+    """What the markup of each page shows, what each URL spells, and how the pages link to each other."""
+
+    def __init__(self, file: AuditFile, final_urls: FinalUrls, graph: Graph, start_url: str) -> None:
+        self.final_urls, self.graph, self.size = final_urls, graph, final_urls.size
+        self.page: NDArray[Any] = np.zeros(self.size, _PAGE)
+        """The counts of `Signs`, less what the layout puts on every page."""
+        self.url: NDArray[Any] = np.zeros(self.size, _URL)
+        """Keys of the URL, its path, its kind, the view that it may be and its canonical, and its traits and hints."""
+        self.is_read, self.is_page = np.zeros(self.size, bool), np.zeros(self.size, bool)
+        self._search_keys: set[int] = set()
+        self._start_url = start_url
+
+        _fill(self.page, self.is_read, ((url_id, self._page_row(one)) for url_id, one in stored_signs(file)))
+        if self.is_read.any():
+            _fill(self.url, self.is_page, ((one.url_id, self._url_row(one)) for one in page_urls(file)))
+        pages = np.flatnonzero(self.is_page).astype(np.uint32)
+        self._by_key = pages[np.argsort(self.url["key"][pages], kind="stable")]
+        self._keys = self.url["key"][self._by_key]
+        self._remove_layout()
+
+        self.listed, self.teased, self.priced, self.nofollows, self.orders = (
+            np.zeros(self.size, np.uint32) for _ in range(5)
+        )
+        """How many pages link to each URL: by a card, a teaser, a priced card, a nofollow link and an order form."""
+        for batch in _batches(stored_signs(file)):
+            self._count_links(batch)
+
+    def has(self, trait: UrlTrait) -> Mask:
+        mask: Mask = (self.url["traits"] & trait.value) != 0
+        return mask
+
+    def hinted(self, hint: Hint, *places: str) -> Mask:
+        """Return a mask of the URLs with the hint in their heading, their `own` segment or a folder `above`."""
+        bits = [self.page["hints"] if place == "heading" else self.url[place] for place in places]
+        mask: Mask = (np.bitwise_or.reduce(bits) & hint.value) != 0
+        return mask
+
+    def declares(self, declared: Declared) -> Mask:
+        mask: Mask = self.page["declared"] == _DECLARED.index(declared)
+        return mask
+
+    def ids_of(self, keys: Ids) -> Ids:
+        """Return the id of the URL with each key, or 0 if the site has none."""
+        if not len(self._keys):
+            return np.zeros(len(keys), np.uint32)
+        positions = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        return np.where(self._keys[positions] == keys, self._by_key[positions], np.uint32(0))
+
+    @property
+    def is_nofollowed(self) -> Mask:
+        """The URLs that most pages which link to them mark nofollow."""
+        mask: Mask = (self.nofollows > 0) & (2 * self.nofollows >= self.graph.inlinks)
+        return mask
+
+    @property
+    def is_hidden(self) -> Mask:
+        """The URLs that are noindex or disallowed."""
+        return self.final_urls.noindex | self.has(UrlTrait.DISALLOWED)
+
+    @property
+    def is_linked_widely(self) -> Mask:
+        """The URLs that a large share of the pages link to, as those of a menu are."""
+        mask: Mask = self.graph.inlinks >= max(2, 0.4 * self.is_read.sum())
+        return mask
+
+    def _page_row(self, signs: Signs) -> tuple[int, ...]:
+        if signs.search_keys:
+            self._search_keys.update(unpack_ids(signs.search_keys).tolist())
+        counts = (getattr(signs, name) for name in _COUNTS)
+        return (*counts, _DECLARED.index(signs.declared), len(signs.echoed), hash_of_cards(signs))
+
+    def _url_row(self, page: PageUrl) -> tuple[int, ...]:
+        url = page.url
+        address, _, query = url.partition("?")
+        path = path_and_query(address)
+        folder, _, segment = path.removesuffix("/index.html").rstrip("/").rpartition("/")
+        above, kind = url_signs.folder_signs(folder)
+        own, traits = url_signs.segment_hints(segment), 0 if kind else UrlTrait.TOP_LEVEL.value
+        if ":" in segment:  # A wiki's namespace acts as a folder.
+            above |= url_signs.segment_hints(segment.partition(":")[0])
+        if query:
+            pairs = [pair for pair in parameters(url) if not url_signs.is_paging(*pair)]
+            kind = url_signs.key_of(f"{kind}{'' if kind else segment}{sorted({name for name, _ in pairs})}")
+            traits = self._query_traits(address, pairs)
+            for name, value in pairs:
+                own |= url_signs.segment_hints(value) if "/" not in value and name not in _QUERY_NAMES else 0
+                above |= url_signs.segment_hints(name) & (Hint.ARCHIVE | Hint.TOOL).value
+        elif not folder and _is_root(segment) or url == self._start_url or _is_language_index(folder, segment):
+            traits |= UrlTrait.ROOT.value
+        if url_key(f"{address}?") in self._search_keys:
+            traits |= UrlTrait.SEARCH_FORM_PATH.value
+        if "p" in url and split_page_number(url)[1] > 1:
+            traits |= UrlTrait.PAGED.value
+        traits |= UrlTrait.DATED.value * is_date_archive(path) | self._response_traits(page)
+        added = url_signs.added_words(url, page.source) if page.source else ()
+        view = url_signs.key_of(" ".join(added)) if added and url_signs.is_view(added) else 0
+        canonical = page.canonical if page.canonical and not traits & UrlTrait.OWN_CANONICAL.value else ""
+        canonical_key = url_key(canonical) if is_web(canonical) else 0
+        return url_key(url), url_key(address), kind, view, canonical_key, traits, own, above
+
+    def _query_traits(self, address: str, pairs: list[tuple[str, str]]) -> int:
+        traits = UrlTrait.QUERY.value if pairs else 0
+        for name in (name for name, value in pairs if value.strip()):
+            traits |= UrlTrait.SEARCH_FORM.value * (url_key(f"{address}?{name}") in self._search_keys)
+            traits |= UrlTrait.SEARCH_PARAMETER.value * (name in _QUERY_NAMES)
+        return traits
+
+    def _response_traits(self, page: PageUrl) -> int:
+        if page.blocked_by == BlockReason.ROBOTS:
+            return UrlTrait.DISALLOWED.value
+        if page.blocked_by == BlockReason.ACTION:
+            return UrlTrait.ACTION.value
+        canonical, url = page.canonical, page.url
+        is_own = canonical is not None and (canonical == url or (is_web(canonical) and same_page(canonical, url)))
+        is_short = self.page["words"].item(page.url_id) < _MAX_ERROR_WORDS
+        is_missing = is_short and (is_error_page(url) or reports_missing_page(page.title or "", is_long=False))
+        return UrlTrait.OWN_CANONICAL.value * is_own | UrlTrait.MISSING.value * is_missing
+
+    def _remove_layout(self) -> None:
+        """Take out the signs that nearly every page has. Plain markup does not tell a menu or a login box apart."""
+        page, read = self.page, self.page[self.is_read]
+        if len(read) < 4:
+            return
+        for name in _MAY_BE_LAYOUT:
+            everywhere = np.quantile(read[name], 0.1, method="lower")
+            if self.is_read[self.graph.start]:
+                everywhere = min(everywhere, page[name][self.graph.start])
+            page[name] -= np.minimum(page[name], everywhere)
+        # A menu is the same on pages with many headings. The sorted views of one list share their heading.
+        pairs = np.unique(read["card_set"].astype(np.uint64) << 32 | read["heading"])
+        sets, headings = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
+        is_menu = np.isin(page["card_set"], sets[headings >= max(4, 0.25 * len(np.unique(read["heading"])))])
+        for name in ("cards", "card_share", "priced_cards", "teaser_cards", "pager"):
+            page[name][is_menu] = 0
+
+    def _count_links(self, batch: list[tuple[int, Signs]]) -> None:
+        def count(counts: NDArray[np.uint32], keys_of: Callable[[Signs], bytes], chosen: Iterable[Signs]) -> None:
+            np.add.at(counts, self.ids_of(unpack_ids(b"".join(map(keys_of, chosen)))), 1)
+            counts[0] = 0
+
+        has_cards = self.page["cards"][[url_id for url_id, _ in batch]].tolist()
+        pages = [signs for _, signs in batch]
+        lists = [signs for signs, cards in zip(pages, has_cards, strict=True) if cards]
+        priced = [one for one in lists if 2 * one.priced_cards > one.cards]
+        teasing = [one for one in lists if 2 * one.teaser_cards > one.cards and one.card_share >= 30]
+        for counts, chosen in ((self.listed, lists), (self.priced, priced), (self.teased, teasing)):
+            count(counts, lambda signs: signs.card_keys, chosen)
+        count(self.nofollows, lambda signs: signs.nofollow_keys, pages)
+        count(self.orders, lambda signs: signs.order_keys, pages)
+
+
+def hash_of_cards(signs: Signs) -> int:
+    """Return a hash of where a page's cards lead, or 0 if it has none."""
+    return url_signs.key_of(signs.card_keys.hex())
+
+
+def _is_root(segment: str) -> bool:
+    return not segment or segment.partition(".")[0] in ("index", "default") or url_signs.is_language(segment.lower())
+
+
+def _is_language_index(folder: str, segment: str) -> bool:
+    return segment.startswith("index.") and url_signs.is_language(folder[1:].lower())
+
+
+def _fill(table: NDArray[Any], is_filled: Mask, rows: Iterable[tuple[int, tuple[int, ...]]]) -> None:
+    for batch in _batches(rows):
+        ids = [url_id for url_id, _ in batch]
+        table[ids], is_filled[ids] = np.array([row for _, row in batch], table.dtype), True
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH_ROWS)):
+        yield batch

@@ -1,0 +1,139 @@
+"""Finds the pages that serve a visitor who is already on the site: searches, account pages, facets and tools."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from siteproof.analysis.structure.page_types import url_signs
+from siteproof.analysis.structure.page_types.content import MUCH_PROSE, SOME_PROSE
+from siteproof.analysis.structure.page_types.groups import Groups
+from siteproof.analysis.structure.page_types.reasons import Reason
+from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
+from siteproof.analysis.structure.page_types.verdicts import Verdicts
+from siteproof.model.known.page_words import Hint
+from siteproof.model.results.structure import PageType
+from siteproof.store.audit.packing import Mask
+
+_FEW_WORDS = 80
+_MAX_STEPS_FROM_A_TOOL = 3
+
+
+def find_searches(signs: SiteSigns, verdicts: Verdicts) -> None:
+    page = signs.page
+    may_be = _may_be_utility(signs, verdicts)
+    is_bare = (page["prose"] < SOME_PROSE) | signs.is_hidden
+    is_named = signs.hinted(Hint.SEARCH, "heading", "own") | (signs.hinted(Hint.SEARCH, "above") & signs.is_hidden)
+    is_target = signs.has(UrlTrait.SEARCH_FORM_PATH)
+    is_named &= (signs.teased == 0) & (is_target | signs.is_hidden | signs.has(UrlTrait.QUERY) | _is_empty(signs))
+    verdicts.overrule(Reason.NAMED_SEARCH, may_be & is_bare & (is_named | signs.has(UrlTrait.SEARCH_PARAMETER)))
+    verdicts.overrule(Reason.NAMED_SEARCH, signs.declares("search"))
+    # A list may have a form that searches itself, and a script may serve every page of a site.
+    is_only_a_form = is_target & ~signs.has(UrlTrait.QUERY) & may_be & (page["cards"] == 0) & is_bare
+    verdicts.overrule(Reason.SEARCH_TARGET, signs.has(UrlTrait.SEARCH_FORM) | (is_only_a_form & signs.is_read))
+    verdicts.overrule(Reason.ECHOES_QUERY, page["echoes"] > 0)
+
+
+def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None:
+    page, final_urls = signs.page, signs.final_urls
+    may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.SEARCH)
+    is_bare = page["prose"] < MUCH_PROSE
+    is_unlisted = (signs.teased == 0) & ~verdicts.because(Reason.PRICED_CARDS, Reason.PAGED_CARDS)
+    is_named = signs.hinted(Hint.ACCOUNT, "heading", "own", "above")
+    is_kept_out = signs.is_hidden | signs.is_nofollowed | signs.has(UrlTrait.ACTION)
+    is_a_form = is_bare & (page["post_forms"] > 0)
+    is_unread = ~signs.is_read & signs.hinted(Hint.ACCOUNT, "own") & (signs.listed == 0) & ~final_urls.in_sitemap
+    is_cart = signs.hinted(Hint.ACCOUNT, "heading") & signs.hinted(Hint.ACCOUNT, "own") & (signs.listed == 0) & is_bare
+    is_plausible = is_unlisted & (is_kept_out | is_a_form | is_unread | _is_empty(signs))
+    verdicts.overrule(Reason.NAMED_ACCOUNT, (may_be & is_named & (is_plausible | is_cart)) | signs.declares("account"))
+
+    is_profile = may_be & signs.hinted(Hint.PROFILE, "above") | (may_be & signs.hinted(Hint.PROFILE, "own") & is_kept_out)
+    is_prose = templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read) | ~is_bare
+    verdicts.overrule(Reason.NAMED_PROFILE, is_profile & ((signs.is_read & ~is_prose) | is_kept_out))
+    verdicts.overrule(Reason.ORDER_TARGET, may_be & is_bare & (signs.orders >= 2) & (page["priced_cards"] == 0))
+    # An article that a password protects is still in the site's lists.
+    is_locked_item = (signs.teased > 0) & ~is_named & templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read)
+    verdicts.overrule(Reason.PASSWORD, may_be & (page["passwords"] > 0) & (is_bare | is_named) & ~is_locked_item)
+
+    is_sign_in = verdicts.because(Reason.PASSWORD)
+    verdicts.overrule(Reason.BEHIND_SIGN_IN, may_be & ~signs.is_read & is_sign_in[final_urls.final])
+    verdicts.decide(Reason.NAMED_ACCOUNT, ~signs.is_read & np.isin(signs.url["path"], signs.url["path"][is_sign_in & ~signs.has(UrlTrait.QUERY)]))
+    is_from_sign_in = is_sign_in[signs.graph.reached_from] & ~signs.is_linked_widely
+    verdicts.decide(Reason.FORM_BY_SIGN_IN, is_from_sign_in & is_a_form)
+
+
+def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: Callable[[int], str]) -> None:
+    """Find the views about other pages. Each of several pages links to one, whose URL adds the same words to its own."""
+    page, read, subject = signs.page, signs.is_read, signs.graph.reached_from
+    may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH, PageType.FACET)
+    is_candidate = may_be & (signs.url["view"] != 0)
+    views = Groups(signs.url["view"], is_candidate)
+    pairs = signs.url["view"].astype(np.uint64) << 32 | subject
+    is_first = np.zeros(signs.size, bool)
+    is_first[np.flatnonzero(is_candidate)[np.unique(pairs[is_candidate], return_index=True)[1]]] = True
+
+    def mostly(mask: Mask, among: Mask = is_candidate) -> Mask:
+        return views.mostly(mask, among)
+
+    is_bare = read & (page["prose"] < SOME_PROSE)
+    is_named = signs.hinted(Hint.TOOL, "own", "above")
+    is_copy = read & (page["heading"] == page["heading"][subject])
+    is_kept_out = signs.is_hidden & ~signs.is_hidden[subject]
+    is_other_prose = mostly(read & ~is_bare & ~is_copy, read) & ~signs.has(UrlTrait.QUERY)
+    is_one_each = views.count(is_candidate) <= 2 * views.count(is_first)
+    is_tool = mostly(page["editors"] > 0, read) | mostly(signs.is_nofollowed)
+    is_tool |= mostly(is_kept_out, read | signs.is_hidden) & (is_named | (~is_other_prose & (is_one_each | signs.has(UrlTrait.QUERY))))
+    is_unlisted = ~mostly(signs.final_urls.in_sitemap)
+    is_tool |= is_unlisted & is_named & ~is_other_prose & is_one_each
+    is_tool |= is_unlisted & mostly(is_bare & (page["post_forms"] > 0), read)
+    is_tool |= is_unlisted & mostly(is_bare & verdicts.undecided, read) & is_one_each & (views.count(is_first) >= 4)
+    is_about_lists = mostly(verdicts.are(PageType.LISTING)[subject]) & mostly(signs.teased > 0)
+    verdicts.overrule(Reason.VIEW_OF_A_PAGE, is_tool & (views.count(is_first) >= 2) & ~is_about_lists)
+
+    verdicts.overrule(Reason.EDITOR, may_be & (page["editors"] > 0) & (is_bare | is_named) & ~signs.is_linked_widely)
+    is_marked = signs.is_hidden | signs.is_nofollowed | signs.has(UrlTrait.ACTION)
+    is_no_content = signs.hinted(Hint.TOOL, "own") & ((page["prose"] < MUCH_PROSE) | signs.has(UrlTrait.QUERY))
+    is_no_content &= (signs.teased == 0) | signs.has(UrlTrait.QUERY)
+    verdicts.overrule(Reason.NAMED_TOOL, may_be & ~verdicts.are(PageType.TOOL) & is_marked & is_no_content)
+    _follow_tools(signs, verdicts, may_be & ~signs.final_urls.in_sitemap, url_of)
+    is_like = templates.mostly(verdicts.are(PageType.TOOL), read, 0.75, least=3) & (is_marked | verdicts.undecided)
+    verdicts.overrule(Reason.LIKE_TOOLS, may_be & is_like & ~verdicts.are(PageType.TOOL) & ~signs.final_urls.in_sitemap)
+
+
+def _follow_tools(signs: SiteSigns, verdicts: Verdicts, may_be: Mask, url_of: Callable[[int], str]) -> None:
+    """Find the pages that tools lead to about the same page, such as the old versions in its history."""
+    source = signs.graph.reached_from
+    subject = np.where(verdicts.are(PageType.TOOL), source, 0)
+    fresh = subject != 0
+    for _ in range(_MAX_STEPS_FROM_A_TOOL):
+        candidates = np.flatnonzero(may_be & fresh[source] & ~verdicts.are(PageType.TOOL)).tolist()
+        fresh = np.zeros_like(fresh)
+        for url_id in candidates:
+            about = subject.item(source.item(url_id))
+            added = url_signs.added_words(url_of(url_id), url_of(about))
+            if url_signs.is_view(added):
+                subject[url_id], fresh[url_id] = about, True
+        verdicts.overrule(Reason.VIEW_OF_A_TOOL, fresh)
+
+
+def find_facets(signs: SiteSigns, verdicts: Verdicts) -> None:
+    """Find the URLs that add a parameter to a listing, and still show that listing."""
+    page, base = signs.page, signs.ids_of(signs.url["path"])
+    is_list = verdicts.are(PageType.LISTING) | (verdicts.are(PageType.HOME) & (page["card_share"] >= 35))
+    may_be = signs.has(UrlTrait.QUERY) & is_list[base] & (verdicts.are(PageType.LISTING) | verdicts.undecided)
+    may_be &= signs.final_urls.status < 300
+    is_same_list = (page["heading"] == page["heading"][base]) | (signs.url["canonical"] == signs.url["path"])
+    is_script = verdicts.are(PageType.HOME)[base]  # The root's parameters often choose other pages altogether.
+    verdicts.overrule(Reason.FILTERED, may_be & (is_same_list | (~is_script & (signs.teased == 0))))
+
+
+def _may_be_utility(signs: SiteSigns, verdicts: Verdicts) -> Mask:
+    is_content = verdicts.are(PageType.HOME, PageType.ERROR) | verdicts.because(Reason.DECLARED_PRODUCT)
+    is_content |= (signs.priced > 0) | (verdicts.because(Reason.DECLARED_ARTICLE) & ~signs.has(UrlTrait.QUERY))
+    return signs.is_page & ~is_content
+
+
+def _is_empty(signs: SiteSigns) -> Mask:
+    """Return a mask of the pages that say next to nothing, as an empty cart does."""
+    page = signs.page
+    mask: Mask = signs.is_read & (page["words"] < _FEW_WORDS) & (page["prose"] < SOME_PROSE) & (page["cards"] == 0)
+    return mask
