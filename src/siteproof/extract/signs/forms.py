@@ -49,7 +49,8 @@ def _read_search_fields(parsed: ParsedPage, fields: list[Element], signs: Signs)
         name = (field.attr("name") or "").lower()
         if not name or form is None or is_post(form) or (forms.count(form) > 1 and field.attr("type") != "search"):
             continue
-        searches.append(f"{action_of(parsed, form)}?{name}")
+        action = action_of(parsed, form)
+        searches += (f"{action}?", f"{action}?{name}")
         if (value := query.get(name, "").strip()) and value == (field.attr("value") or "").strip():
             echoed.append(name[:100])
     signs.search_keys, signs.echoed = url_keys(searches), tuple(dict.fromkeys(echoed))

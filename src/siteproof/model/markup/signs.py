@@ -36,7 +36,7 @@ class Signs(Struct, array_like=True, omit_defaults=True, gc=False):
     post_forms: int = 0  # POST forms that ask for some text.
     editors: int = 0  # Text areas that come filled in.
     echoed: tuple[str, ...] = ()  # The URL's parameters whose value is shown in a search field.
-    search_keys: bytes = b""  # The key of each search form's path and field, as in "/find?q".
+    search_keys: bytes = b""  # Each search form's path without and with its field, as in "/find?" and "/find?q".
     order_keys: bytes = b""  # Where the forms beside a price post to.
     nofollow_keys: bytes = b""
 

@@ -17,6 +17,12 @@ from siteproof.store.audit.packing import Mask
 from siteproof.store.audit.structure import PageRole, save_page_roles
 
 _INTENT_NUMBERS = np.array([-1 if reason.is_meant is None else reason.is_meant for reason in REASONS], np.int8)
+_LIKE = {
+    PageType.TOOL: Reason.LIKE_TOOLS,
+    PageType.FACET: Reason.FILTERED,
+    PageType.SEARCH: Reason.LIKE_SEARCHES,
+    PageType.ACCOUNT: Reason.LIKE_ACCOUNT_PAGES,
+}
 _FIRST_REASON = {reason.page_type: reason for reason in reversed(REASONS)}
 
 
@@ -50,19 +56,11 @@ def _decide_types(signs: SiteSigns, templates: Groups, kinds: Groups, url_of: Ca
     utilities.find_tools(signs, types, templates, url_of)
     content.by_template(signs, types, templates)
     utilities.find_facets(signs, types)
-    for page_type in (PageType.TOOL, PageType.FACET, PageType.SEARCH, PageType.ACCOUNT):
+    for page_type, reason in _LIKE.items():
         is_like = kinds.mostly(types.are(page_type), signs.is_read, 0.8) & signs.has(UrlTrait.QUERY)
-        types.decide(_LIKE[page_type], is_like & ~signs.is_read & (signs.final_urls.status < 300))
+        types.decide(reason, is_like & ~signs.is_read & (signs.final_urls.status < 300))
     content.by_links(signs, types, kinds)
     return types
-
-
-_LIKE = {
-    PageType.TOOL: Reason.LIKE_TOOLS,
-    PageType.FACET: Reason.FILTERED,
-    PageType.SEARCH: Reason.LIKE_SEARCHES,
-    PageType.ACCOUNT: Reason.LIKE_ACCOUNT_PAGES,
-}
 
 
 def _home_pages(signs: SiteSigns) -> Mask:

@@ -50,6 +50,7 @@ class Reason(IntEnum):
     ECHOES_QUERY = PageType.SEARCH, "Its search field shows the query of its URL."
     SEARCH_TARGET = PageType.SEARCH, "A search form of the site is sent to it."
     NAMED_SEARCH = PageType.SEARCH, "Its heading, address or structured data names a search."
+    LIKE_SEARCHES = PageType.SEARCH, "The pages with the same kind of URL are searches."
 
     PASSWORD = PageType.ACCOUNT, "It asks for a password."
     ORDER_TARGET = PageType.ACCOUNT, "The site's order forms are sent to it."
@@ -57,6 +58,7 @@ class Reason(IntEnum):
     NAMED_PROFILE = PageType.ACCOUNT, "Its address is that of a member's profile, and it has little text."
     BEHIND_SIGN_IN = PageType.ACCOUNT, "It redirects to a sign-in."
     FORM_BY_SIGN_IN = PageType.ACCOUNT, "It is a form that only an account page links to."
+    LIKE_ACCOUNT_PAGES = PageType.ACCOUNT, "The pages with the same kind of URL are account pages."
 
     EDITOR = PageType.TOOL, "It is a form that edits a text."
     VIEW_OF_A_PAGE = PageType.TOOL, "Several pages each link to a URL like it, which is about that page."

@@ -63,11 +63,15 @@ class SiteSigns:
         """Keys of the URL, its path, its kind, the view that it may be and its canonical, and its traits and hints."""
         self.is_read, self.is_page = np.zeros(self.size, bool), np.zeros(self.size, bool)
         self._search_keys: set[int] = set()
-        self._start_url = start_url
+        self._start_folder = start_url.removesuffix("index.html")
+        self._under_start = 0
 
         _fill(self.page, self.is_read, ((url_id, self._page_row(one)) for url_id, one in stored_signs(file)))
         if self.is_read.any():
             _fill(self.url, self.is_page, ((one.url_id, self._url_row(one)) for one in page_urls(file)))
+        # A site may live in a folder of its host.
+        if self._start_folder.endswith("/") and self._under_start >= max(3, 0.9 * self.is_page.sum()):
+            self.url["traits"][graph.start] |= UrlTrait.ROOT.value
         pages = np.flatnonzero(self.is_page).astype(np.uint32)
         self._by_key = pages[np.argsort(self.url["key"][pages], kind="stable")]
         self._keys = self.url["key"][self._by_key]
@@ -126,6 +130,7 @@ class SiteSigns:
 
     def _url_row(self, page: PageUrl) -> tuple[int, ...]:
         url = page.url
+        self._under_start += url.startswith(self._start_folder)
         address, _, query = url.partition("?")
         path = path_and_query(address)
         folder, _, segment = path.removesuffix("/index.html").rstrip("/").rpartition("/")
@@ -140,7 +145,7 @@ class SiteSigns:
             for name, value in pairs:
                 own |= url_signs.segment_hints(value) if "/" not in value and name not in _QUERY_NAMES else 0
                 above |= url_signs.segment_hints(name) & (Hint.ARCHIVE | Hint.TOOL).value
-        elif not folder and _is_root(segment) or url == self._start_url or _is_language_index(folder, segment):
+        elif (not folder and _is_root(segment)) or _is_language_index(folder, segment):
             traits |= UrlTrait.ROOT.value
         if url_key(f"{address}?") in self._search_keys:
             traits |= UrlTrait.SEARCH_FORM_PATH.value
