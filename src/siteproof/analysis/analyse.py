@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
 
 from msgspec import structs
 
@@ -34,6 +33,7 @@ from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.findings import FindingWriter
 from siteproof.store.audit.graph import save_graph, save_listed_results
 from siteproof.store.audit.rule_traits import save_rule_traits
+from siteproof.store.audit.structure import save_template_scores
 from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.facts import StoredFacts, link_rows
 from siteproof.store.queries.results import StoredResults
@@ -56,13 +56,13 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     save_graph(file, graph.depth, graph.reached_from, graph.inlinks, graph.equity, graph.refresh_end)
     graph_summary = graph.summary(urls.url_of, with_orphans=not settings.urls)
 
-    model = build_site_model(urls)
+    model = build_site_model(file, record, urls, final_urls, graph)
     site = StoredSite(record, settings, urls, facts, final_urls, graph, model, file.path.parent)
     save_listed_results(file, listed_results(facts.listed_urls(), site))
     has_pages = bool(graph_summary.nodes or (settings.urls and final_urls.status.any()))
     shell_counter, writer, insights = ShellCounter(), FindingWriter(file), InsightCollector(site, facts)
     causes = CauseGrouper(writer, site, urls, model)
-    scoring = Scoring(final_urls, record.start_id, graph.start, cache(partial(writer.failing, size=urls.size)))
+    scoring = Scoring(final_urls, model, record.start_id, graph.start, writer)
     pages: Iterator[Page] = map(model.describe, facts.subjects())
     for watching in (shell_counter.counting, scoring.watching, insights.watching):
         pages = watching(pages)
@@ -79,6 +79,7 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     results = {rule.id: _NOTHING_READ for rule in ruleset.rules} | {tally.rule.id: tally.result() for tally in tallies}
     results |= {rule.id: _SWITCHED_OFF for rule in ruleset.switched_off}
 
+    save_template_scores(file, scoring.by_template(tallies))
     summary = _summary(record, tallies, scoring, writer)
     warnings = [notice] if (notice := describe_early_stop(record)) else []
     if not has_pages and not record.stop_reason:
@@ -92,7 +93,7 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
         insights=insights.finish(summary, StoredResults(file, origin).causes()),
         rules=results,
         graph=graph_summary,
-        sitemap_coverage=sitemap_coverage(record, final_urls, graph, urls.url_of),
+        sitemap_coverage=sitemap_coverage(record, final_urls, graph, model.is_not_for_search, urls.url_of),
         limitations=limitations_of(record, settings, graph_summary, shell_counter),
         warnings=[mask_secrets(warning) for warning in warnings],
     )

@@ -7,12 +7,13 @@ from siteproof.analysis.graph.link_graph import Graph
 from siteproof.model.results.records import SitemapCoverage
 from siteproof.model.results.stored import CrawlRecord
 from siteproof.model.text import counted
+from siteproof.store.audit.packing import Mask
 
 _MAX_LISTED_URLS = 50
 
 
 def sitemap_coverage(
-    record: CrawlRecord, final_urls: FinalUrls, graph: Graph, url_of: Callable[[int], str]
+    record: CrawlRecord, final_urls: FinalUrls, graph: Graph, not_for_search: Mask, url_of: Callable[[int], str]
 ) -> SitemapCoverage:
     """Sort the URLs on which the sitemaps and the crawl disagree into buckets, and say which are uncertain."""
     inventory = record.sitemaps
@@ -22,7 +23,7 @@ def sitemap_coverage(
     unlinked = ok & ~final_urls.noindex & (graph.inlinks == 0) & (graph.depth != 0)
     buckets = {
         "unlinked": unlinked,
-        "missing_from_sitemap": final_urls.indexable & ~final_urls.in_sitemap & bool(inventory.read),
+        "missing_from_sitemap": final_urls.indexable & ~final_urls.in_sitemap & ~not_for_search & bool(inventory.read),
         "not_ok": listed & (final_urls.status != 0) & ~ok,
         "noindex": ok & final_urls.noindex,
         "blocked": blocked,

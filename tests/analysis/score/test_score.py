@@ -96,4 +96,4 @@ def test_a_site_whose_content_was_not_seen_has_no_score(serve, audit):
 
 def test_a_fault_lowers_only_its_own_category(serve, audit):
     summary = audit(serve({"/": page("/", "/gone")})).summary
-    assert (summary.scores["links"], summary.scores["content"], summary.score_version) == (72, 100, 1)
+    assert (summary.scores["links"], summary.scores["content"], summary.score_version) == (72, 100, 2)

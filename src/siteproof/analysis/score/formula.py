@@ -5,30 +5,38 @@ from collections.abc import Iterable
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from siteproof.model.results.findings import Severity
 from siteproof.store.audit.packing import Mask
 
-SCORE_VERSION = 1
+SCORE_VERSION = 2
 
 _WEIGHTS = {Severity.CRITICAL: 1.0, Severity.HIGH: 0.2, Severity.MEDIUM: 0.06, Severity.LOW: 0.015}
 # The worst finding costs this share of the score, so that a grave fault on one page of thousands still shows.
 _COST_OF_THE_WORST = {Severity.CRITICAL: 0.25, Severity.HIGH: 0.1, Severity.MEDIUM: 0.03, Severity.LOW: 0.01}
 _LEFT_IF_THE_START_IS_HIDDEN = 0.25
+_MAX_COST_OF_SIDE_PAGES = 0.25
 
 
 class Fault(Struct, frozen=True):
-    """The severity of one rule, and the URLs on which it has findings that lower the score."""
+    """The URLs on which one rule has findings of one severity that lower the score."""
 
     severity: Severity
     urls: Mask | None  # By URL id. None for a finding about the whole site.
 
 
-def score(pages: Mask, faults: Iterable[Fault], hidden: Mask | None = None, start: int = 0) -> int:
+def score(
+    pages: Mask, faults: Iterable[Fault], hidden: Mask | None = None, start: int = 0, side: Mask | None = None
+) -> int:
     """Return the score, from 0 to 100.
 
-    `pages` are the URLs that were checked, and `hidden` those that a fault keeps out of search results.
+    `pages` are the URLs that were checked, and `hidden` those that a fault keeps out of search results. `side` are
+    the URLs that nobody lands on, such as tools and facets. A site has any number of them, so they are not averaged.
     """
+    if side is None or not (pages & ~side).any():
+        side = np.zeros_like(pages)
+    pages = pages & ~side
     health = np.ones(len(pages))
     site_health, worst = 1.0, 0.0
     for fault in faults:
@@ -38,12 +46,34 @@ def score(pages: Mask, faults: Iterable[Fault], hidden: Mask | None = None, star
         if fault.urls is None:
             site_health *= 1 - _WEIGHTS[fault.severity]
         else:
-            health[fault.urls] *= 1 - _WEIGHTS[fault.severity]
+            is_harm = fault.severity.rank <= Severity.HIGH.rank
+            health[fault.urls if is_harm else fault.urls & ~side] *= 1 - _WEIGHTS[fault.severity]
     if hidden is not None:
         # Most rules skip such a page. With any health left, unhiding it could show more faults and lower the score.
-        health[hidden] = 0
+        health[hidden & ~side] = 0
         site_health *= _LEFT_IF_THE_START_IS_HIDDEN if hidden[start] else 1
     # An error or a redirect is no page that could be healthy, so it counts only by its damage.
-    total = int(pages.sum()) + float((1 - health[~pages]).sum())
-    share = float(health[pages].sum()) / total if pages.any() else 1.0
+    count = int(pages.sum())
+    total = count + float((1 - health[~pages & ~side]).sum())
+    share = float(health[pages].sum()) / total if count else 1.0
+    if harm := float((1 - health[side]).sum()):
+        share *= 1 - _MAX_COST_OF_SIDE_PAGES * harm / (harm + count)
     return math.floor(100 * share * site_health * (1 - worst) + 1e-6)
+
+
+def group_scores(
+    groups: NDArray[np.int32], count: int, pages: Mask, faults: Iterable[Fault], hidden: Mask
+) -> list[int | None]:
+    """Return the score of each group of pages by its own findings, or None if none of its pages was checked.
+
+    `groups` gives each URL's group, from 0 to `count` - 1, or -1.
+    """
+    pages = pages & (groups >= 0)
+    health, worst = np.where(hidden, 0.0, 1.0), np.zeros(count)
+    for fault in faults:
+        if fault.urls is not None and fault.severity is not Severity.INFO:
+            health[fault.urls] *= 1 - _WEIGHTS[fault.severity]
+            np.maximum.at(worst, groups[fault.urls & pages], _COST_OF_THE_WORST[fault.severity])
+    sizes = np.bincount(groups[pages], minlength=count)
+    scores = 100 * np.bincount(groups[pages], health[pages], count) / np.maximum(sizes, 1) * (1 - worst)
+    return [math.floor(one + 1e-6) if size else None for one, size in zip(scores, sizes, strict=True)]

@@ -1,29 +1,39 @@
 """Gives the score what it needs of a finished audit, overall and by category."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from siteproof.analysis.findings.tally import Tally
 from siteproof.analysis.graph.final_urls import FinalUrls
-from siteproof.analysis.score.formula import Fault, score
+from siteproof.analysis.score.formula import Fault, group_scores, score
+from siteproof.analysis.structure.model import SiteModel
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Severity
+from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.model.url.parsing import are_twins_either_way, is_web
 from siteproof.rules.helpers.subjects import content_page
 from siteproof.rules.rule import Reach
+from siteproof.store.audit.findings import FindingWriter
 from siteproof.store.audit.packing import Mask
 
 
 class Scoring:
     """Computes the overall and category scores from the rules' tallies. Pass every page through `watching` first."""
 
-    def __init__(self, final_urls: FinalUrls, start_id: int, home_id: int, failing: Callable[[str], Mask]) -> None:
-        """Prepare to score. `failing` maps a rule's id to the URLs that have a finding of it that is not accepted."""
+    def __init__(
+        self, final_urls: FinalUrls, model: SiteModel, start_id: int, home_id: int, findings: FindingWriter
+    ) -> None:
+        self._model = model
         self._final_urls = final_urls
         self._start_id = start_id
         self._home_id = home_id  # Where the start URL leads.
-        self._failing = failing
+        self._findings = findings
+        self._failing = cache(partial(findings.failing, size=final_urls.size))
+        # Types decide this, and not noindex, so that a remedy does not change which pages are averaged.
+        self._side = model.is_of_type(*UTILITY_TYPES)
+        self._side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search
         self._content = np.zeros(final_urls.size, dtype=bool)
         self._has_foreign_canonical = np.zeros(final_urls.size, dtype=bool)
 
@@ -44,15 +54,26 @@ class Scoring:
         """Return the site's score, or None if no page's content could be checked."""
         if not (counting := _counting(tallies)) or not self._content.any():
             return None
+        return score(self._content, self._faults(counting), self._hidden(counting), self._home_id, self._side)
+
+    def by_template(self, tallies: Sequence[Tally]) -> dict[str, int | None]:
+        """Return each template's score, by its id."""
+        templates, counting = self._model.templates, _counting(tallies)
+        hidden = self._hidden(counting) & ~self._side
+        scores = group_scores(self._model.template, len(templates), self._content, self._faults(counting), hidden)
+        return {template.id: one for template, one in zip(templates, scores, strict=True)}
+
+    def _hidden(self, tallies: Iterable[Tally]) -> Mask:
+        """Return a mask of the URLs that a finding keeps out of search results."""
         hidden = np.zeros(len(self._content), dtype=bool)
-        for tally in counting:
+        for tally in tallies:
             if tally.failed and tally.rule.traits.hides_page == "always":
                 hidden |= self._failing(tally.rule.id)
             elif tally.failed and tally.rule.traits.hides_page == "if_not_indexable":
                 hidden |= self._failing(tally.rule.id) & (~self._final_urls.indexable | self._has_foreign_canonical)
         # The noindex of a start page that only refreshes does not hide the page that it leads to.
         hidden[self._home_id] |= hidden[self._start_id] and not self._final_urls.noindex[self._start_id]
-        return score(self._content, self._faults(counting), hidden, self._home_id)
+        return hidden
 
     def by_category(self, tallies: Sequence[Tally]) -> dict[str, int]:
         """Return each category's score, leaving out those in which nothing could be checked."""
@@ -64,13 +85,20 @@ class Scoring:
                     if tally.rule.reach is not Reach.SITE:
                         checked |= tally.judged() | self._failing(tally.rule.id) if tally.failed else tally.judged()
                 pages = checked & self._content
-                scores[category.value] = score(pages if pages.any() else checked, self._faults(counting))
+                scores[category.value] = score(
+                    pages if pages.any() else checked, self._faults(counting), side=self._side
+                )
         return scores
 
     def _faults(self, tallies: Iterable[Tally]) -> Iterator[Fault]:
         for tally in tallies:
-            if tally.failed and (urls := self._failing(tally.rule.id)).any():
-                yield Fault(tally.rule.info.severity, None if tally.rule.reach is Reach.SITE else urls)
+            rule, counted = tally.rule, np.zeros(len(self._content), dtype=bool)
+            for severity in list(Severity)[rule.info.severity.rank :] if tally.failed else ():
+                # A page counts once for each rule, by its worst finding.
+                if (urls := self._findings.failing(rule.id, len(counted), severity) & ~counted).any():
+                    yield Fault(severity, None if rule.reach is Reach.SITE else urls)
+                    if np.array_equal(counted := counted | urls, self._failing(rule.id)):
+                        break
 
 
 def _is_another_site(url: str, page: Page) -> bool:

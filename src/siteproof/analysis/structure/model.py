@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from siteproof.analysis.parameters.site_parameters import SiteParameters
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Source
 from siteproof.model.results.locations import NOWHERE, Location
 from siteproof.model.results.structure import PageType
+from siteproof.store.audit.packing import Mask
 
 NO_TEMPLATE = -1
 PAGE_TYPES = (PageType.OTHER, *(one for one in PageType if one is not PageType.OTHER))
@@ -32,7 +34,8 @@ class Template:
 class SiteModel:
     """What is known of each page beyond its own facts. The arrays are indexed by URL id."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, parameters: SiteParameters) -> None:
+        self.parameters = parameters
         self.templates: list[Template] = []
         self.template = np.full(size, NO_TEMPLATE, dtype=np.int32)  # An index into `templates`.
         self.page_type = np.zeros(size, dtype=np.uint8)  # An index into `PAGE_TYPES`.
@@ -41,6 +44,14 @@ class SiteModel:
     def template_of(self, url_id: int) -> Template | None:
         index = self.template.item(url_id)
         return None if index == NO_TEMPLATE else self.templates[index]
+
+    def is_of_type(self, *types: PageType) -> Mask:
+        return np.isin(self.page_type, [PAGE_TYPES.index(one) for one in types])
+
+    @property
+    def is_not_for_search(self) -> Mask:
+        mask: Mask = self.meant_for_search == 0
+        return mask
 
     def describe(self, page: Page) -> Page:
         """Give a page its template, type and intent, and return it."""

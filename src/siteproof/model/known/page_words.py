@@ -40,7 +40,8 @@ _WORDS = {
     Hint.ARCHIVE: """
         tag tags tagged author authors archive archives recent recentchanges changes änderungen activity calendar
         schlagwort schlagworte stichwort autor autoren archiv auteur
-        étiquette etiquette etiqueta archivo autore archivio arquivo archief метка автор архив タグ 著者 アーカイブ 标签""",
+        étiquette etiquette etiqueta archivo autore archivio arquivo archief
+        метка автор архив タグ 著者 アーカイブ 标签""",
     Hint.FORMALITY: """
         privacy terms legal imprint disclaimer cookies tos thanks thank thankyou confirmation impressum datenschutz
         datenschutzerklärung datenschutzerklaerung agb widerruf widerrufsbelehrung nutzungsbedingungen danke dank

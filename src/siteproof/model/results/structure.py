@@ -26,6 +26,10 @@ class PageType(StrEnum):
     OTHER = "other"
 
 
+UTILITY_TYPES = frozenset({PageType.FACET, PageType.SEARCH, PageType.ACCOUNT, PageType.TOOL})
+"""The types that serve a visitor who is already on the site, and that are best kept out of search results."""
+
+
 class Where(Struct, kw_only=True, frozen=True):
     """Where a cause's change goes. `name` is what a person would call it, and `selector` is a CSS selector."""
 

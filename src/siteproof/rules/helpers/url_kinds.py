@@ -46,6 +46,10 @@ def is_utility_page(url: str) -> bool:
     )
 
 
+def is_date_archive(path: str) -> bool:
+    return _DATE_ARCHIVE.search(path) is not None
+
+
 def is_listing(url: str) -> bool:
     """Whether the URL is a category or a utility page, and so has no text of its own."""
     return is_utility_page(url) or _CATEGORY.search(path_of(url).lower()) is not None

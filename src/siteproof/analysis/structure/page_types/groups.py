@@ -22,7 +22,7 @@ class Groups:
         return counts
 
     def mostly(self, mask: Mask, among: Mask, share: float = 0.6, least: int = 1) -> Mask:
-        """Return whether at least this share of the group's URLs `among` these, and `least` of them, are in the mask."""
+        """Return whether this share of the group's URLs `among` these, and `least` of them, are in the mask."""
         count = self.count(mask & among)
         result: Mask = (count >= least) & (count >= share * self.count(among))
         return result

@@ -48,6 +48,7 @@ class Reason(IntEnum):
 
     FILTERED = PageType.FACET, "It is a listing with a parameter that filters, sorts or rearranges it."
     ECHOES_QUERY = PageType.SEARCH, "Its search field shows the query of its URL."
+    SEARCH_PARAMETER = PageType.SEARCH, "Its URL has a parameter that searches the site."
     SEARCH_TARGET = PageType.SEARCH, "A search form of the site is sent to it."
     NAMED_SEARCH = PageType.SEARCH, "Its heading, address or structured data names a search."
     LIKE_SEARCHES = PageType.SEARCH, "The pages with the same kind of URL are searches."

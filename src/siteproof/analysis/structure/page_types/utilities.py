@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from siteproof.analysis.structure.page_types import url_signs
 from siteproof.analysis.structure.page_types.content import MUCH_PROSE, SOME_PROSE
@@ -11,6 +12,7 @@ from siteproof.analysis.structure.page_types.reasons import Reason
 from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
 from siteproof.analysis.structure.page_types.verdicts import Verdicts
 from siteproof.model.known.page_words import Hint
+from siteproof.model.parameters.variants import Variant
 from siteproof.model.results.structure import PageType
 from siteproof.store.audit.packing import Mask
 
@@ -46,7 +48,9 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
     is_plausible = is_unlisted & (is_kept_out | is_a_form | is_unread | _is_empty(signs))
     verdicts.overrule(Reason.NAMED_ACCOUNT, (may_be & is_named & (is_plausible | is_cart)) | signs.declares("account"))
 
-    is_profile = may_be & signs.hinted(Hint.PROFILE, "above") | (may_be & signs.hinted(Hint.PROFILE, "own") & is_kept_out)
+    is_profile = may_be & signs.hinted(Hint.PROFILE, "above") | (
+        may_be & signs.hinted(Hint.PROFILE, "own") & is_kept_out
+    )
     is_prose = templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read) | ~is_bare
     verdicts.overrule(Reason.NAMED_PROFILE, is_profile & ((signs.is_read & ~is_prose) | is_kept_out))
     verdicts.overrule(Reason.ORDER_TARGET, may_be & is_bare & (signs.orders >= 2) & (page["priced_cards"] == 0))
@@ -56,13 +60,24 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
 
     is_sign_in = verdicts.because(Reason.PASSWORD)
     verdicts.overrule(Reason.BEHIND_SIGN_IN, may_be & ~signs.is_read & is_sign_in[final_urls.final])
-    verdicts.decide(Reason.NAMED_ACCOUNT, ~signs.is_read & np.isin(signs.url["path"], signs.url["path"][is_sign_in & ~signs.has(UrlTrait.QUERY)]))
+    verdicts.decide(
+        Reason.NAMED_ACCOUNT,
+        ~signs.is_read & np.isin(signs.url["path"], signs.url["path"][is_sign_in & ~signs.has(UrlTrait.QUERY)]),
+    )
     is_from_sign_in = is_sign_in[signs.graph.reached_from] & ~signs.is_linked_widely
     verdicts.decide(Reason.FORM_BY_SIGN_IN, is_from_sign_in & is_a_form)
 
 
+def take_variants(signs: SiteSigns, verdicts: Verdicts, variants: NDArray[np.uint8]) -> None:
+    """Take over what comparing pages has shown of their parameters."""
+    may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH)
+    verdicts.overrule(Reason.SEARCH_PARAMETER, may_be & (variants == Variant.SEARCH))
+    verdicts.overrule(Reason.FILTERED, may_be & (variants == Variant.FACET))
+    verdicts.overrule(Reason.VIEW_OF_A_PAGE, may_be & (variants == Variant.TOOL))
+
+
 def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: Callable[[int], str]) -> None:
-    """Find the views about other pages. Each of several pages links to one, whose URL adds the same words to its own."""
+    """Find the views about other pages. Several pages each link to a URL that adds the same words to their own."""
     page, read, subject = signs.page, signs.is_read, signs.graph.reached_from
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH, PageType.FACET)
     is_candidate = may_be & (signs.url["view"] != 0)
@@ -81,7 +96,9 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     is_other_prose = mostly(read & ~is_bare & ~is_copy, read) & ~signs.has(UrlTrait.QUERY)
     is_one_each = views.count(is_candidate) <= 2 * views.count(is_first)
     is_tool = mostly(page["editors"] > 0, read) | mostly(signs.is_nofollowed)
-    is_tool |= mostly(is_kept_out, read | signs.is_hidden) & (is_named | (~is_other_prose & (is_one_each | signs.has(UrlTrait.QUERY))))
+    is_tool |= mostly(is_kept_out, read | signs.is_hidden) & (
+        is_named | (~is_other_prose & (is_one_each | signs.has(UrlTrait.QUERY)))
+    )
     is_unlisted = ~mostly(signs.final_urls.in_sitemap)
     is_tool |= is_unlisted & is_named & ~is_other_prose & is_one_each
     is_tool |= is_unlisted & mostly(is_bare & (page["post_forms"] > 0), read)
