@@ -8,6 +8,7 @@ from itertools import chain, groupby
 import numpy as np
 from msgspec import Struct, structs
 
+from siteproof.analysis.diff.losses import with_losses
 from siteproof.analysis.diff.pages import page_changes, pages_added, pages_removed
 from siteproof.analysis.diff.proof import first_seen, is_comparable, is_same_rule, proven_fixed
 from siteproof.analysis.diff.side import Hashes, Occurrences, Partition, Side, traits_of
@@ -123,6 +124,7 @@ class Comparison:
                 del shown[_MAX_CAUSES_SHOWN:]
         if carry:
             self.new.carry_traits({rule_id: traits_of(rule_id, self.old, self.new) for rule_id in self._rule_ids})
+        losses, causes["new"] = with_losses(self.old, self.new, causes["new"])
         record = self.old.record
         return Changes(
             old_audit_id=record.audit_id,
@@ -139,6 +141,7 @@ class Comparison:
                 "changed": sum(1 for _ in groupby(change.url for change in page_changes(self.earlier, self.new))),
             },
             unresolved=dict(unresolved),
+            losses=losses,
         )
 
     @cached_property

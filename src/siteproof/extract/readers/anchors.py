@@ -25,6 +25,9 @@ from siteproof.model.url.secrets import mask_passwords
 _MAX_ANCHORS = 2000
 _MAX_RECORDED_LINKS = 200
 _MAX_HREF_CHARS = 300
+_MAX_CARD_LEVELS = 3
+_MAX_CARD_CHILDREN = 30
+_TITLED = ":is(h1,h2,h3,h4) a[href],a[href]:has(h2,h3,h4)"
 _MISTYPED_SCHEME = re.compile(r"(?!https?:)(h{0,2}t{1,3}p{1,2}s{0,2}|hhttps?|htts?|htpps?)://|https?(//|;//)", re.I)
 _MISTYPED_MAILTO = re.compile(r"(e?-?mail|mailt|mail-to|maito|malito|mialto|mailro):", re.IGNORECASE)
 _DOUBLED_SCHEME = re.compile(r"https?://https?:?//", re.IGNORECASE)
@@ -127,9 +130,21 @@ def _generic(anchors: list[Element], parsed: ParsedPage) -> _Found:
     for url, anchor in _with_urls(anchors, parsed):
         if url == parsed.url or not is_generic(anchor.text) or has_naming_attribute(anchor):
             continue
+        if _follows_a_titled_link(anchor):
+            continue
         # `this` and `link` are also names in code.
         if anchor.select_one("code,img[alt]:not([alt=''])") is None and anchor.closest("code,pre") is None:
             yield url, anchor
+
+
+def _follows_a_titled_link(anchor: Element) -> bool:
+    """Whether the link is a card's "Read more", where the card's heading links to the same page and describes it."""
+    for holder in islice(anchor.ancestors, _MAX_CARD_LEVELS):
+        if not isinstance(holder, Element) or len(holder) > _MAX_CARD_CHILDREN:
+            break
+        if (title := holder.select_one(_TITLED)) is not None:
+            return title != anchor and title.attr("href") == anchor.attr("href")
+    return False
 
 
 def _read_fragments(parsed: ParsedPage, reader: LinkReader, ids: Container[str]) -> None:

@@ -34,9 +34,19 @@ def read_ids(parsed: ParsedPage) -> dict[str, set[str]]:
                 repeats.append((value, element))
             seen.add(value)
         parsed.html.controls.repeated_ids = first_of_each((collapse(value, 100), one) for value, one in repeats)
+        if repeated := {one.value for one in parsed.html.controls.repeated_ids}:
+            parsed.html.controls.unnamed_repeats = repeated - _named_ids(parsed, repeated)
     else:
         by_root[""] = ids
     return by_root
+
+
+def _named_ids(parsed: ParsedPage, ids: set[str]) -> set[str]:
+    """Return at least those of the ids that a label, an ARIA attribute or a link of the page names."""
+    named = {label.attr("for") or "" for label in parsed.by_tag("label")}
+    for element in parsed.by_selector(WITH_ARIA):
+        named.update(" ".join(element.attr(name) or "" for name in _REFERENCES).split())
+    return named | {one for one in ids if f"#{one}".encode(errors="replace") in parsed.source}
 
 
 def read_controls(parsed: ParsedPage, ids_by_root: Mapping[str, Container[str]]) -> None:

@@ -15,3 +15,4 @@ class Controls(Struct, kw_only=True, omit_defaults=True):
     repeated_ids: list[Located] = []
     has_main: bool = True  # The page has a main landmark.
     in_part: bool = False  # The page has more controls than were looked at.
+    unnamed_repeats: set[str] = set()  # The repeated ids that no label, link or ARIA attribute of the page names.

@@ -187,7 +187,8 @@ def script_duplicate(page: Page, site: Site) -> Findings:
 def dom_too_large(page: Page, most_elements: int = 1500) -> Findings:
     """The page has a very large number of elements.
 
-    Each costs memory, and time whenever the browser lays the page out, which a slow phone feels.
+    Each costs memory, and time whenever the browser lays the page out, which a slow phone feels. It is only a note
+    on a page that is simply a long text, with at most two elements for each word.
 
     Fix: split the page, drop wrapper elements, or give long sections content-visibility: auto.
     """
@@ -196,6 +197,7 @@ def dom_too_large(page: Page, most_elements: int = 1500) -> Findings:
             f"The page has {elements:,} elements, which is over {most_elements:,}.",
             at=Seen(f"{elements:,} elements"),
             gap=f"{{where}} has over {most_elements:,} elements",
+            severity=Severity.INFO if elements <= 2 * page.html.main_word_count else None,
         )
 
 

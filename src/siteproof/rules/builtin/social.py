@@ -4,12 +4,14 @@ from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.facts.page import Page
 from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import is_written_in_full, resolve, same_page
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN
 from siteproof.rules.helpers.evidence import describe_route, join_words
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, html_page, searchable
+from siteproof.rules.helpers.url_kinds import split_page_number
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
@@ -37,6 +39,7 @@ def _has_social_tags(page: Page) -> bool | NotChecked:
         "WordPress": "an SEO plugin adds both, from the title and the featured image.",
         "Sphinx": "add the sphinxext-opengraph extension.",
     },
+    traits=Traits(parts=("open_graph",)),
 )
 def open_graph_missing(page: Page) -> Findings:
     """The page has no Open Graph title or image.
@@ -90,14 +93,21 @@ def open_graph_image_not_ok(page: Page, site: Site) -> Findings:
 def open_graph_url_mismatch(page: Page, site: Site) -> Findings:
     """The page has an og:url that is neither its URL nor its canonical.
 
-    Social sites take that URL for the page's own: they show its preview, and count shares towards it.
+    Social sites take that URL for the page's own: they show its preview, and count shares towards it. A later
+    page of a list may name the first.
 
     Fix: set og:url to the page's canonical URL.
     """
     if (tag := page.html.structured.social.get("og:url")) is None or page.noindex:
         return
     url = resolve(page.url, tag.value) or tag.value
-    own_urls = (page.url, page.url.partition("?")[0], *(canonical.value for canonical in page.facts.canonicals))
+    first_page = split_page_number(page.url)[0]
+    own_urls = (
+        page.url,
+        first_page,
+        page.url.partition("?")[0],
+        *(canonical.value for canonical in page.facts.canonicals),
+    )
     if any(same_page(url, own) for own in own_urls):
         return
     if site.record.start_url == FOLDER_URL and not page.canonical:

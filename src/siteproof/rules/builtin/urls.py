@@ -67,13 +67,15 @@ def url_too_long(page: Page, longest: int = 115) -> Findings:
     """The page has a very long URL.
 
     It is cut off wherever it is shown, and breaks when it is pasted. The path and query are measured, with escapes
-    decoded. The limit is a rule of thumb.
+    decoded. The limit is a rule of thumb, and moving a page has its own risks, so up to a third more is only a note.
 
     Fix: shorten it to a few words that name the page, and redirect the old URL.
     """
     if len(page.url) > longest and (length := len(path := unquote(path_and_query(page.url)))) > longest:
         yield Finding(
-            f"The path and query have {length} characters, which is over {longest}.", Seen(shorten(path, 240))
+            f"The path and query have {length} characters, which is over {longest}.",
+            Seen(shorten(path, 240)),
+            severity=Severity.INFO if length * 3 <= longest * 4 else None,
         )
 
 

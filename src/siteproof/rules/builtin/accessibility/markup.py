@@ -58,7 +58,8 @@ def button_name_missing(page: Page) -> Findings:
 def link_name_missing(page: Page, site: Site) -> Findings:
     """A link has no name.
 
-    A screen reader reads out its URL, and search engines learn nothing of its target.
+    A screen reader reads out its URL, and search engines learn nothing of its target. A link within the page, such
+    as the icon beside a heading, is low.
 
     Fix: give the link text, alt text on its image, or an aria-label.
     """
@@ -74,6 +75,7 @@ def link_name_missing(page: Page, site: Site) -> Findings:
             key="" if url else link.value,
             cause=f"The link {which} has no name",
             gap="{where} has links with no name",
+            severity=Severity.LOW if 'href="#' in link.snippet and 'href="#"' not in link.snippet else None,
         )
 
 
@@ -124,13 +126,16 @@ def aria_reference_broken(page: Page) -> Findings:
 def id_duplicate(page: Page) -> Findings:
     """Several elements have the same id.
 
-    Labels, links and scripts reach only the first. Ids inside SVG are exempt.
+    Labels, links and scripts reach only the first. Ids inside SVG are exempt. It is only a note where no label,
+    link or ARIA attribute of the page names the id.
 
     Fix: give each element an id of its own. A part that a template includes twice needs a prefix.
     """
     for repeat in page.html.controls.repeated_ids:
         fault = f'The id "{repeat.value}" is used more than once'
-        yield Finding(f"{fault}.", at=repeat, key=repeat.value, cause=fault, gap="{where} uses an id more than once")
+        severity = Severity.INFO if repeat.value in page.html.controls.unnamed_repeats else None
+        gap = "{where} uses an id more than once"
+        yield Finding(f"{fault}.", at=repeat, key=repeat.value, cause=fault, gap=gap, severity=severity)
 
 
 @page_rule(

@@ -7,6 +7,7 @@ from functools import lru_cache
 from siteproof.model.facts.outcomes import Verdict, verdict_of
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.rules.helpers.audit_kinds import HOME_NOT_READ, NO_PROBE, PROBE_INCONCLUSIVE
 from siteproof.rules.helpers.sources import APPEARANCE, MDN
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, NEEDS_SCRIPTS, content_page
@@ -79,6 +80,7 @@ def charset_conflict(page: Page) -> Findings:
     Category.CONTENT,
     applies=has_whole_head,
     source=f"{MDN}/HTML/Reference/Elements/meta/name/viewport",
+    traits=Traits(parts=("viewport",)),
 )
 def viewport_missing(page: Page) -> Findings:
     """The page has no viewport for phones.

@@ -2,12 +2,15 @@
 
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import counted, shorten
 from siteproof.rules.helpers.sources import HELPFUL_CONTENT, MDN
 from siteproof.rules.helpers.subjects import content_page, searchable
 from siteproof.rules.helpers.url_kinds import is_article_like, is_listing
-from siteproof.rules.rule import Findings, page_rule
+from siteproof.rules.rule import Findings, cross_page_rule, page_rule
+from siteproof.rules.site import Site
 
+_MIN_SIBLINGS = 8
 _HEADINGS = f"{MDN}/HTML/Reference/Elements/Heading_Elements"
 
 
@@ -16,7 +19,15 @@ def _article_like(page: Page) -> bool | NotChecked:
     return subject if subject and is_article_like(page.url) and not is_listing(page.url) else False
 
 
-@page_rule("h1-missing", Severity.MEDIUM, Category.CONTENT, applies=searchable, source=_HEADINGS, whole_page=True)
+@page_rule(
+    "h1-missing",
+    Severity.MEDIUM,
+    Category.CONTENT,
+    applies=searchable,
+    source=_HEADINGS,
+    whole_page=True,
+    traits=Traits(parts=("h1",)),
+)
 def h1_missing(page: Page) -> Findings:
     """The page has no main heading.
 
@@ -46,25 +57,29 @@ def h1_multiple(page: Page) -> Findings:
         yield Finding(f"There is more than one h1: {first} is followed by {second}.", at=h1s[1])
 
 
-@page_rule(
+@cross_page_rule(
     "thin-content", Severity.MEDIUM, Category.CONTENT, applies=_article_like, source=HELPFUL_CONTENT, whole_page=True
 )
-def thin_content(page: Page, fewest_words: int = 200, listing_links: int = 20) -> Findings:
+def thin_content(page: Page, site: Site, fewest_words: int = 200, listing_links: int = 20) -> Findings:
     """An article has very little text.
 
     Search engines set no word count, but a page that says this little seldom answers a question. A URL is taken
     for an article if its last segment has a hyphen or a digit, and for a listing if it is that of an archive, or if its
-    main content has over listing_links internal links. Menus, headers and footers are not counted.
+    main content has over listing_links internal links. Menus, headers and footers are not counted. It is low where
+    most pages of the template are as short, as release notes are.
 
     Fix: cover the subject more fully, merge the page into a related one, or mark it noindex.
     """
     html = page.html
     if html.main_word_count < fewest_words and html.main_internal_links <= listing_links and not html.truncated:
         words = counted(html.main_word_count, "word")
+        siblings = site.siblings(page)
+        is_usual = siblings and siblings.pages >= _MIN_SIBLINGS and siblings.words.median < fewest_words
         yield Finding(
             f"The page's main content has {words}, which is under {fewest_words}.",
             Seen(words),
             gap=f"{{where}} has under {fewest_words} words",
+            severity=Severity.LOW if is_usual else None,
         )
 
 
@@ -73,12 +88,13 @@ def heading_order(page: Page) -> Findings:
     """The page skips a level of headings.
 
     People who move by headings take the gap for a section that they have missed. The first skip in the content, and in
-    each part of the layout, is reported.
+    each part of the layout, is reported. One in the layout is only a note, since it hides no part of the text.
 
     Fix: go down one level at a time, and choose a heading's size with CSS.
     """
     for skip in page.html.prose.heading_skips:
-        yield Finding(f"The headings go from {skip.value}.", at=skip, key=skip.place)
+        severity = Severity.INFO if skip.place else None
+        yield Finding(f"The headings go from {skip.value}.", at=skip, key=skip.place, severity=severity)
 
 
 @page_rule(

@@ -4,11 +4,13 @@ import re
 
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import counted, display_width, shorten
 from siteproof.rules.helpers.sources import APPEARANCE
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, searchable
 from siteproof.rules.rule import Findings, page_rule
 
+_BEFORE_SUFFIX = re.compile(r" [-|–—·•:»]+ ")
 _TITLES = f"{APPEARANCE}/title-link"
 _SNIPPETS = f"{APPEARANCE}/snippet"
 _GENERIC_TITLE = re.compile(
@@ -24,7 +26,14 @@ _GENERIC_TITLE = re.compile(
 )
 
 
-@page_rule("title-missing", Severity.HIGH, Category.CONTENT, applies=searchable, source=_TITLES)
+@page_rule(
+    "title-missing",
+    Severity.HIGH,
+    Category.CONTENT,
+    applies=searchable,
+    source=_TITLES,
+    traits=Traits(parts=("title",)),
+)
 def title_missing(page: Page) -> Findings:
     """The page has no title.
 
@@ -48,7 +57,8 @@ def title_length(page: Page, shortest: int = 15, longest: int = 60) -> Findings:
     """The title is too short to describe the page, or too long to be shown whole.
 
     Search results cut a title to the width of the screen, so it is measured in columns, and a wide character
-    takes two. The limits are a rule of thumb: Google sets none.
+    takes two. The limits are a rule of thumb: Google sets none. It is only a note where the page's own part of the
+    title fits, and is followed by the site's name.
 
     Fix: say what the page is about in 15 to 60 columns, the important words first.
     """
@@ -60,6 +70,7 @@ def title_length(page: Page, shortest: int = 15, longest: int = 60) -> Findings:
             f"The title is {counted(width, 'column')} wide, which is {limit}.",
             at=title,
             gap=f"{{where}} has a title {limit} columns wide",
+            severity=Severity.INFO if _own_part_fits(page, title.value, longest) else None,
         )
 
 
@@ -76,6 +87,7 @@ def title_length(page: Page, shortest: int = 15, longest: int = 60) -> Findings:
         "Hugo": "set description in each page's front matter.",
         "Next.js": "export metadata, or generateMetadata, from the page.",
     },
+    traits=Traits(parts=("description",)),
 )
 def meta_description_missing(page: Page) -> Findings:
     """The page has no description.
@@ -133,7 +145,8 @@ def meta_description_length(page: Page, shortest: int = 50, longest: int = 160) 
     """The description says too little, or is too long to be shown whole.
 
     Search engines replace one that says too little, and cut one that does not fit. It is measured in columns, as a
-    title is. The limits are a rule of thumb: Google sets none.
+    title is. The limits are a rule of thumb: Google sets none. So one that is at most a fifth too short or too long
+    is only a note.
 
     Fix: describe the page in 50 to 160 columns.
     """
@@ -145,6 +158,7 @@ def meta_description_length(page: Page, shortest: int = 50, longest: int = 160) 
             f"The description is {counted(width, 'column')} wide, which is {limit}.",
             at=description,
             gap=f"{{where}} has a description {limit} columns wide",
+            severity=Severity.INFO if shortest * 0.8 <= width <= longest * 1.2 else None,
         )
 
 
@@ -160,3 +174,10 @@ def meta_description_multiple(page: Page) -> Findings:
     """
     if len(descriptions := page.html.descriptions) > 1:
         yield Finding("There is a second meta description.", at=descriptions[1])
+
+
+def _own_part_fits(page: Page, title: str, longest: int) -> bool:
+    """Whether the title is the page's headline and then a suffix, so that a search result cuts off only the suffix."""
+    starts = (title[: separator.start()] for separator in _BEFORE_SUFFIX.finditer(title))
+    headlines = {h1.value.rstrip("¶# ") for h1 in page.html.h1s}
+    return any(own in headlines and display_width(own) <= longest for own in starts)

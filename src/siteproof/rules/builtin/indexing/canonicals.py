@@ -43,6 +43,7 @@ def declares_canonical(page: Page) -> bool | NotChecked:
         "MkDocs": "set site_url in mkdocs.yml.",
         "Next.js": "set alternates.canonical in the page's metadata.",
     },
+    traits=Traits(parts=("canonical",)),
 )
 def canonical_missing(page: Page) -> Findings:
     """The page does not name its canonical URL.
@@ -140,7 +141,7 @@ def canonical_relative(page: Page) -> Findings:
     Category.INDEXING,
     applies=declares_canonical,
     source=CANONICALS,
-    traits=Traits(sitemap="stricter_if_listed", hides_page="if_not_indexable"),
+    traits=Traits(parts=("indexability",), sitemap="stricter_if_listed", hides_page="if_not_indexable"),
     advice={
         "Sphinx": "canonicals come from html_baseurl in conf.py.",
         "MkDocs": "canonicals come from site_url in mkdocs.yml.",

@@ -35,7 +35,7 @@ def _own_url(page: Page) -> bool:
     Category.INDEXING,
     applies=html_page,
     source=NOINDEX,
-    traits=Traits(sitemap="stricter_if_listed", hides_page="always"),
+    traits=Traits(parts=("indexability",), sitemap="stricter_if_listed", hides_page="always"),
     advice={"WordPress": 'under Settings > Reading, untick "Discourage search engines from indexing this site".'},
 )
 def noindex_on_200(page: Page) -> Findings:

@@ -14,7 +14,14 @@ from siteproof.rules.rule import Findings, page_rule
 _LANG = "https://www.w3.org/International/questions/qa-html-language-declarations"
 
 
-@page_rule("html-lang-missing", Severity.MEDIUM, Category.INTERNATIONAL, applies=content_page, source=_LANG)
+@page_rule(
+    "html-lang-missing",
+    Severity.MEDIUM,
+    Category.INTERNATIONAL,
+    applies=content_page,
+    source=_LANG,
+    traits=Traits(parts=("lang",)),
+)
 def html_lang_missing(page: Page) -> Findings:
     """The page does not declare its language.
 

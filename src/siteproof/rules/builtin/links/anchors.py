@@ -122,7 +122,7 @@ def link_text_generic(page: Page, site: Site) -> Findings:
     """A link's text says nothing of where it leads.
 
     Search engines take a link's text as a description of its target, and screen readers list links out of context.
-    A link with an aria-label or a title is exempt.
+    A link with an aria-label or a title is exempt, and so is one in a card whose heading links to the same page.
 
     Fix: replace "click here" or "read more" with the name of what it leads to.
     """

@@ -74,6 +74,7 @@ def broken_resource(page: Page, site: Site) -> Findings:
 
     The page looks or works wrong without it, for visitors and for search engines that render it. The images, fonts
     and imports that the site's own stylesheets name count too, but not fallbacks that no current browser loads.
+    A missing icon is low, since the page works without it.
 
     Fix: restore the file, correct its URL, or remove the reference.
     """
@@ -84,7 +85,9 @@ def broken_resource(page: Page, site: Site) -> Findings:
             continue
         if (file := site.once(loaded_file, asset.url)).is_broken:
             fault = f"The {asset.kind} {site.short(asset.url)} {describe_route(file.route, site)}"
-            yield Finding(f"{fault}.", asset, asset.url, cause=fault, gap=_relative_path_gap("loads", asset.url, page))
+            gap = _relative_path_gap("loads", asset.url, page)
+            severity = Severity.LOW if asset.kind is AssetKind.ICON else None
+            yield Finding(f"{fault}.", asset, asset.url, cause=fault, gap=gap, severity=severity)
         elif not file.is_ok:
             has_unknown = True
         elif asset.kind is AssetKind.STYLESHEET:

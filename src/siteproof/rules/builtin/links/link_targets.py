@@ -1,11 +1,13 @@
 """Links that work, but lead somewhere that they should not."""
 
+from siteproof.model.facts.outcomes import Route
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.hosts import is_development_host, is_private_name, may_be_public
 from siteproof.model.url.parsing import host_of, origin_of, path_of
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
+from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES
 from siteproof.rules.helpers.sources import CANONICALS, CRAWLABLE_LINKS, CRAWLING, MDN
 from siteproof.rules.helpers.subjects import content_page
 from siteproof.rules.rule import Findings, cross_page_rule
@@ -84,13 +86,16 @@ def link_insecure(page: Page, site: Site) -> Findings:
 def link_to_redirect(page: Page, site: Site) -> Findings:
     """A link within the site leads to a redirect.
 
-    It works, at the cost of another round trip for each visitor and crawler.
+    It works, at the cost of another round trip for each visitor and crawler. A link that leads to a sign-in first
+    is exempt, since those who have signed in need it as it is.
 
     Fix: link to the final URL.
     """
     for link, route in site.links(page, LinkTrait.REDIRECTS):
         if is_up_to_the_host(route, site):
             yield UP_TO_THE_HOST
+            continue
+        if route.first_status in TEMPORARY_STATUSES and _asks_to_sign_in(route, site):
             continue
         fault = f"{site.short(route.urls[0])}, which redirects to {site.short(route.final_url)}"
         yield Finding(
@@ -154,3 +159,8 @@ def _is_stray(site: Site, url: str) -> bool:
 def _disallowing_line(site: Site, url: str) -> str | None:
     line = site.robots_line(url, "Googlebot")
     return line.snippet if line else None
+
+
+def _asks_to_sign_in(route: Route, site: Site) -> bool:
+    final = site.page(route.final_url)
+    return final is not None and final.is_html and final.html.signs.passwords > 0

@@ -6,7 +6,7 @@ from siteproof.model.results.rule_traits import Traits
 from siteproof.rules.helpers.audit_kinds import saw_all_links
 from siteproof.rules.helpers.sources import CRAWLABLE_LINKS, URL_STRUCTURE
 from siteproof.rules.helpers.subjects import searchable
-from siteproof.rules.helpers.url_kinds import is_error_page, is_utility_page
+from siteproof.rules.helpers.url_kinds import is_error_page, is_utility_page, split_page_number
 from siteproof.rules.rule import Findings, cross_page_rule, site_rule
 from siteproof.rules.site import LinkTrait, Site
 
@@ -40,7 +40,7 @@ def page_too_deep(page: Page, site: Site, most_clicks: int = 4) -> Findings:
     """The page is many clicks from the start page.
 
     Few visitors get that far, and search engines crawl it less often. Later pages of a list are exempt. The limit is a
-    rule of thumb.
+    rule of thumb. It is only a note where paging through a list adds the clicks, as for a blog's older posts.
 
     Fix: link to it, or to its section, from a page nearer to the top.
     """
@@ -51,11 +51,13 @@ def page_too_deep(page: Page, site: Site, most_clicks: int = 4) -> Findings:
         yield NotChecked("a page that was not read may link to it")
     elif depth is not None:
         path = [site.short(url) for url in site.click_path(page)] if depth < 100 else ["/"]
+        paging = sum(split_page_number(url)[1] > 1 for url in path)
         shown = path if len(path) <= 8 else [*path[:4], "...", *path[-3:]]
         yield Finding(
             f"The page is {depth} clicks from the start, which is over {most_clicks}.",
             at=Seen(" -> ".join(shown)),
             gap=f"{{where}} is over {most_clicks} clicks from the start",
+            severity=Severity.INFO if depth - paging <= most_clicks else None,
         )
 
 

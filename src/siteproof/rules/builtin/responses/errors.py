@@ -14,6 +14,7 @@ from siteproof.rules.helpers.url_kinds import is_error_page, is_root
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
+_MIN_POST_WORDS = 3
 _NETWORK_ERRORS = f"{CRAWLERS}/troubleshooting/dns-network-errors"
 
 
@@ -90,7 +91,7 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
     Google's guide to HTTP status codes counts 204 No Content as one too.
     A page of at least article_words words whose title is only the name of the status is taken to be about 404s.
     A nearly empty page with scripts is rendered first. Without a browser it is judged only if it has no place for more
-    content, and no script but those of a home page that needs none of them.
+    content, and no script but those of a home page that needs none of them. A dated post that says a little is low.
 
     Fix: answer 404 or 410 if the page is gone, redirect if it moved, and otherwise give it its content.
     """
@@ -120,6 +121,7 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
             f"The page answers 200, but has only {words} of content and no form, video or picture.",
             at=Seen(f"HTTP 200 OK, {words}"),
             gap="{where} answers 200 with almost no content",
+            severity=Severity.LOW if _is_short_post(page) else None,
         )
 
 
@@ -224,3 +226,11 @@ def _offers_more_than_text(page: Page) -> bool:
     """Whether the main content has media or a form, or the page has a frame."""
     # A frameset has no body, and so no main content to hold its frames.
     return page.html.main_has_media or any(asset.kind is AssetKind.FRAME for asset in page.html.assets)
+
+
+def _is_short_post(page: Page) -> bool:
+    """Whether the page has a headline, a date beside it, and a few words more, as a short release note does."""
+    html, headline = page.html, page.h1
+    if not (headline and html.structured.kind):
+        return False
+    return html.main_word_count >= len(f"{headline.value} {html.structured.kind.snippet}".split()) + _MIN_POST_WORDS

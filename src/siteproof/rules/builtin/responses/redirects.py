@@ -4,6 +4,7 @@ import re
 
 from siteproof.model.facts.outcomes import Route, State, Verdict
 from siteproof.model.facts.page import Page
+from siteproof.model.known.languages import ENGLISH_NAMES, primary_language
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.text import counted
 from siteproof.model.url.parsing import path_of
@@ -18,7 +19,9 @@ from siteproof.rules.site import Site
 _END_UNKNOWN = NotChecked("a redirect was not followed to its end")
 _NO_DELAY = re.compile(r"0*+(?!\d)")
 # Redirects from these paths are meant to change their target.
-_MOVING_TARGET = re.compile(r"/(latest|current|stable|random|today|downloads?|go|out|admin|wp-admin|dashboard)(/|$)")
+_MOVING_TARGET = re.compile(
+    r"[/:](latest|current|stable|random\w*|today|downloads?|go|out|admin|wp-admin|dashboard)(/|$)", re.I
+)
 
 
 def _may_redirect(page: Page) -> bool | NotChecked:
@@ -43,7 +46,12 @@ def redirect_temporary(page: Page, site: Site) -> Findings:
     if route.loops or not route.hops or not site.is_internal(route.urls[1]):
         return
     own_path = path_of(page.url)
-    is_exempt = is_root(page.url) or _MOVING_TARGET.search(own_path) or own_path == path_of(route.urls[1])
+    is_exempt = (
+        is_root(page.url)
+        or _is_language_root(page.url)
+        or _MOVING_TARGET.search(own_path)
+        or own_path == path_of(route.urls[1])
+    )
     if not (is_exempt or is_utility_page(page.url) or is_utility_page(route.urls[1])):
         yield Finding(
             f"The URL redirects to {site.short(route.urls[1])} with {page.status}, which is temporary.",
@@ -74,7 +82,8 @@ def redirect_to_home(page: Page, site: Site) -> Findings:
 def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
     """A URL redirects more than once.
 
-    Each hop is another round trip before the page starts to load, and crawlers follow only so many.
+    Each hop is another round trip before the page starts to load, and crawlers follow only so many. It is low where
+    the home page first chooses a language, since that hop has to stay.
 
     Fix: redirect straight to the final URL, and link to that one.
     """
@@ -85,7 +94,14 @@ def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
     if route.hops > most_hops:
         hops, last = counted(route.hops, "redirect"), site.short(route.final_url)
         detail = f"The URL takes {hops} to reach {last}." if is_whole else f"The URL takes at least {hops}."
-        yield Finding(detail, at=redirect_line(route, site), target=route.final_url, gap="URLs redirect more than once")
+        chooses_language = is_root(page.url) and _is_language_root(route.urls[1]) and route.hops - 1 <= most_hops
+        yield Finding(
+            detail,
+            at=redirect_line(route, site),
+            target=route.final_url,
+            gap="URLs redirect more than once",
+            severity=Severity.LOW if chooses_language else None,
+        )
     elif not is_whole:
         yield _END_UNKNOWN
 
@@ -130,3 +146,9 @@ def _route_from(page: Page, site: Site) -> Route | None:
         return None
     is_entry = page.visit.hop == 0 or page.in_sitemap or site.is_linked(page)
     return site.route(page.url) if is_entry else None
+
+
+def _is_language_root(url: str) -> bool:
+    """Whether the URL is a home page under a language, such as /de/ or /en-gb/."""
+    code = path_of(url).strip("/")
+    return is_home_like(url) and "/" not in code and primary_language(code) in ENGLISH_NAMES

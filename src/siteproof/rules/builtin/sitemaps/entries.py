@@ -51,7 +51,7 @@ def _read_all_sitemaps(site: Site) -> bool | NotChecked:
     applies=_healthy_sitemap_url,
     all_sitemaps=True,
     source=SITEMAPS,
-    traits=Traits(sitemap="listed", hides_page="if_not_indexable"),
+    traits=Traits(parts=("indexability",), sitemap="listed", hides_page="if_not_indexable"),
 )
 def sitemap_url_noindex(page: Page) -> Findings:
     """A sitemap lists a URL that is noindex.
