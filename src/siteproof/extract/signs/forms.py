@@ -50,7 +50,8 @@ def _read_search_fields(parsed: ParsedPage, fields: list[Element], signs: Signs)
         if not name or form is None or is_post(form) or (forms.count(form) > 1 and field.attr("type") != "search"):
             continue
         action = action_of(parsed, form)
-        searches += (f"{action}?", f"{action}?{name}")
+        if action != parsed.url.partition("?")[0]:  # A form that a script handles has no action.
+            searches += (f"{action}?", f"{action}?{name}")
         if (value := query.get(name, "").strip()) and value == (field.attr("value") or "").strip():
             echoed.append(name[:100])
     signs.search_keys, signs.echoed = url_keys(searches), tuple(dict.fromkeys(echoed))

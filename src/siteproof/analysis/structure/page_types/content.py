@@ -80,7 +80,9 @@ def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
         verdicts.decide(reason, is_followed & agrees & (~needs_a_list | is_vouched_for))
     verdicts.decide(Reason.ARCHIVE, is_followed & is_archive(signs))
 
-    has_no_sample = is_followed & (kinds.count(signs.is_read) == 0) & ~signs.has(UrlTrait.QUERY)
+    has_no_sample = (
+        is_followed & (signs.final_urls.status == 0) & (kinds.count(signs.is_read) == 0) & ~signs.has(UrlTrait.QUERY)
+    )
     is_item = has_no_sample & ~signs.hinted(~(Hint.PRODUCT | Hint.ARTICLE), "own", "above")
     is_one_of_several = is_item & (kinds.count(is_item & (signs.graph.inlinks > 0)) >= 3)
     verdicts.decide(Reason.PRODUCT_FOLDER, is_one_of_several & signs.hinted(Hint.PRODUCT, "above"))

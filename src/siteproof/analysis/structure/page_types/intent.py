@@ -39,6 +39,10 @@ def decide_intents(signs: SiteSigns, types: Verdicts, templates: Groups, kinds: 
     # Only its template made it an article, and it has neither the text of one nor a place in a list.
     is_odd = types.because(Reason.LIKE_ARTICLES) & read & (page["prose"] < SOME_PROSE) & (signs.listed == 0)
     intents.decide(Reason.UNSAID, hidden & is_odd)
+    # An application's own screens may have some text too. Their URLs have a query, where its articles have none.
+    is_article, has_query = types.are(PageType.ARTICLE), signs.has(UrlTrait.QUERY)
+    if not np.any(is_article & has_query & final_urls.indexable) and np.any(is_article & final_urls.indexable):
+        intents.decide(Reason.HIDDEN_KIND, hidden & is_article & has_query & ~is_item)
     intents.decide(Reason.CONTENT, types.are(PageType.HOME, PageType.ARTICLE, PageType.PRODUCT))
     intents.decide(Reason.CONTENT, types.are(PageType.LISTING) & templates.mostly(page["priced_cards"] > 0, read, 0.5))
 

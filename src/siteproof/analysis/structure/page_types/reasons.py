@@ -56,14 +56,14 @@ class Reason(IntEnum):
     PASSWORD = PageType.ACCOUNT, "It asks for a password."
     ORDER_TARGET = PageType.ACCOUNT, "The site's order forms are sent to it."
     NAMED_ACCOUNT = PageType.ACCOUNT, "Its heading or address names a sign-in, a cart or an account."
-    NAMED_PROFILE = PageType.ACCOUNT, "Its address is that of a member's profile, and it has little text."
+    NAMED_PROFILE = PageType.ACCOUNT, "Its address is that of a member's profile."
     BEHIND_SIGN_IN = PageType.ACCOUNT, "It redirects to a sign-in."
     FORM_BY_SIGN_IN = PageType.ACCOUNT, "It is a form that only an account page links to."
     LIKE_ACCOUNT_PAGES = PageType.ACCOUNT, "The pages with the same kind of URL are account pages."
 
     EDITOR = PageType.TOOL, "It is a form that edits a text."
     VIEW_OF_A_PAGE = PageType.TOOL, "Several pages each link to a URL like it, which is about that page."
-    VIEW_OF_A_TOOL = PageType.TOOL, "It is reached from a tool page, and is about the same page."
+    VIEW_OF_A_TOOL = PageType.TOOL, "It is reached from a tool page, and is no page of content itself."
     NAMED_TOOL = PageType.TOOL, "Its address names a tool, and the site keeps search engines from it."
     LIKE_TOOLS = PageType.TOOL, "Most pages with the same template, or the same kind of URL, are tools."
 

@@ -50,6 +50,7 @@ class UrlTrait(IntFlag):
     SEARCH_FORM_PATH = 512
     SEARCH_PARAMETER = 1024
     OWN_CANONICAL = 2048
+    NUMBERED = 4096  # Its last segment is a number.
 
 
 class SiteSigns:
@@ -134,10 +135,10 @@ class SiteSigns:
         address, _, query = url.partition("?")
         path = path_and_query(address)
         folder, _, segment = path.removesuffix("/index.html").rstrip("/").rpartition("/")
-        above, kind = url_signs.folder_signs(folder)
-        own, traits = url_signs.segment_hints(segment), 0 if kind else UrlTrait.TOP_LEVEL.value
-        if ":" in segment:  # A wiki's namespace acts as a folder.
-            above |= url_signs.segment_hints(segment.partition(":")[0])
+        # A wiki's namespace acts as a folder.
+        above, kind = url_signs.folder_signs(f"{folder}/{segment.partition(':')[0]}" if ":" in segment else folder)
+        own = url_signs.segment_hints(segment)
+        traits = UrlTrait.TOP_LEVEL.value * (not kind) | UrlTrait.NUMBERED.value * segment.isdigit()
         if query:
             pairs = [pair for pair in parameters(url) if not url_signs.is_paging(*pair)]
             kind = url_signs.key_of(f"{kind}{'' if kind else segment}{sorted({name for name, _ in pairs})}")

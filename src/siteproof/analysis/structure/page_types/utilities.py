@@ -52,6 +52,7 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
         may_be & signs.hinted(Hint.PROFILE, "own") & is_kept_out
     )
     is_prose = templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read) | ~is_bare
+    is_prose &= ~signs.has(UrlTrait.NUMBERED)
     verdicts.overrule(Reason.NAMED_PROFILE, is_profile & ((signs.is_read & ~is_prose) | is_kept_out))
     verdicts.overrule(Reason.ORDER_TARGET, may_be & is_bare & (signs.orders >= 2) & (page["priced_cards"] == 0))
     # An article that a password protects is still in the site's lists.
@@ -72,7 +73,11 @@ def take_variants(signs: SiteSigns, verdicts: Verdicts, variants: NDArray[np.uin
     """Take over what comparing pages has shown of their parameters."""
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH)
     verdicts.overrule(Reason.SEARCH_PARAMETER, may_be & (variants == Variant.SEARCH))
-    verdicts.overrule(Reason.FILTERED, may_be & (variants == Variant.FACET))
+    is_list = verdicts.are(PageType.LISTING)
+    may_be_list = (
+        is_list | signs.has(UrlTrait.QUERY) | (is_list | (variants == Variant.FACET))[signs.graph.reached_from]
+    )
+    verdicts.overrule(Reason.FILTERED, may_be & may_be_list & (variants == Variant.FACET))
     verdicts.overrule(Reason.VIEW_OF_A_PAGE, may_be & (variants == Variant.TOOL))
 
 
@@ -109,7 +114,7 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     verdicts.overrule(Reason.EDITOR, may_be & (page["editors"] > 0) & (is_bare | is_named) & ~signs.is_linked_widely)
     is_marked = signs.is_hidden | signs.is_nofollowed | signs.has(UrlTrait.ACTION)
     is_no_content = signs.hinted(Hint.TOOL, "own") & ((page["prose"] < MUCH_PROSE) | signs.has(UrlTrait.QUERY))
-    is_no_content &= (signs.teased == 0) | signs.has(UrlTrait.QUERY)
+    is_no_content = (is_no_content & (signs.teased == 0)) | (is_named & signs.has(UrlTrait.QUERY))
     verdicts.overrule(Reason.NAMED_TOOL, may_be & ~verdicts.are(PageType.TOOL) & is_marked & is_no_content)
     _follow_tools(signs, verdicts, may_be & ~signs.final_urls.in_sitemap, url_of)
     is_like = templates.mostly(verdicts.are(PageType.TOOL), read, 0.75, least=3) & (is_marked | verdicts.undecided)
@@ -121,13 +126,14 @@ def _follow_tools(signs: SiteSigns, verdicts: Verdicts, may_be: Mask, url_of: Ca
     source = signs.graph.reached_from
     subject = np.where(verdicts.are(PageType.TOOL), source, 0)
     fresh = subject != 0
+    is_kept_out = signs.is_hidden & ~signs.is_hidden[signs.graph.start] & ~signs.is_linked_widely
     for _ in range(_MAX_STEPS_FROM_A_TOOL):
         candidates = np.flatnonzero(may_be & fresh[source] & ~verdicts.are(PageType.TOOL)).tolist()
         fresh = np.zeros_like(fresh)
         for url_id in candidates:
             about = subject.item(source.item(url_id))
             added = url_signs.added_words(url_of(url_id), url_of(about))
-            if url_signs.is_view(added):
+            if url_signs.is_view(added) or is_kept_out[url_id]:
                 subject[url_id], fresh[url_id] = about, True
         verdicts.overrule(Reason.VIEW_OF_A_TOOL, fresh)
 
