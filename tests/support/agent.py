@@ -59,7 +59,7 @@ async def audit_fix_and_recheck(client, url, folder):
     named = {"audit_id": first["audit_id"], "cause_id": cause["id"]}
 
     issues = (await data_of(client, "seo_list_issues", **named))["issues"]
-    assert len(issues) == cause["count"] == 11
+    assert len(issues) == cause["count"] == 13
     assert {issue["target"] for issue in issues} == {f"{url}careers"}
     assert (await data_of(client, "seo_recheck", **named))["verdict"] == "persisting"
 
@@ -67,9 +67,9 @@ async def audit_fix_and_recheck(client, url, folder):
     assert FOOTER_LINK.startswith(issues[0]["evidence"]["snippet"])
     layout.write_text(layout.read_text("utf-8").replace(FOOTER_LINK, ""), "utf-8")
     recheck = await data_of(client, "seo_recheck", **named)
-    assert (recheck["verdict"], recheck["pages_seen"], recheck["findings"]["fixed"]) == ("fixed", 11, 11)
+    assert (recheck["verdict"], recheck["pages_seen"], recheck["findings"]["fixed"]) == ("fixed", 13, 13)
 
     await data_of(client, "seo_crawl_site", start_url=url, external_links=False, wait_s=100)
     diff = await data_of(client, "seo_diff_audits", change="fixed")
     assert diff["changes"]["old_audit_id"] == first["audit_id"]  # Neither recheck became the baseline.
-    assert [issue["cause_id"] for issue in diff["issues"]].count(cause["id"]) == 11
+    assert [issue["cause_id"] for issue in diff["issues"]].count(cause["id"]) == 13

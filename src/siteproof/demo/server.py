@@ -74,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(301, {"Location": _REDIRECTS[path]}, b"")
         else:
             documents = self.server.documents
-            content_type, body = documents.get(path, documents["/404"])
+            content_type, body = documents.get(self.path) or documents.get(path, documents["/404"])
             headers = {"Content-Type": f"{content_type}; charset=utf-8", **_HEADERS}
             self._send(200 if path in documents else 404, headers, gzip.compress(body))
 
@@ -93,7 +93,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _documents(package: Traversable, origin: str) -> dict[str, tuple[str, bytes]]:
-    """Return the content type and body of each path. `a.html` is served as /a, and `a/index.html` as /a/."""
+    """Return the content type and body of each path.
+
+    `a.html` is served as /a, `a/index.html` as /a/, and `a@b=c.html` as /a?b=c, whose canonical is /a.
+    """
     layout = Template(package.joinpath("layout.html").read_text("utf-8"))
     documents = {}
     for name, file in _walk(package.joinpath("site"), "/"):
@@ -101,12 +104,13 @@ def _documents(package: Traversable, origin: str) -> dict[str, tuple[str, bytes]
         if extension not in _CONTENT_TYPES:
             continue
         text = file.read_text("utf-8").replace("$origin", origin)
-        path = name.removesuffix(".html").removesuffix("index")
+        stem, _, query = name.removesuffix(".html").partition("@")
+        path = stem.removesuffix("index")
         if extension == "html":
             # A page's file holds its part of the head, an empty line, and its content.
             head, _, content = text.partition("\n\n")
             text = layout.substitute(head=head, content=content.strip(), url=origin + path, origin=origin)
-        documents[path] = _CONTENT_TYPES[extension], text.encode()
+        documents[f"{path}?{query}" if query else path] = _CONTENT_TYPES[extension], text.encode()
     return documents
 
 

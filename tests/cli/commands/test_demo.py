@@ -1,14 +1,17 @@
 from pathlib import Path
-from urllib.parse import urlsplit
+
+from siteproof.model.url.parsing import path_and_query
 
 PAGES = [
     "/",
     "/about",
+    "/basket",
     "/guides/",
     "/guides/brewing-green-tea",
     "/guides/storing-tea",
     "/tastings",
     "/teas/",
+    "/teas/?sort=price",
     "/teas/assam",
     "/teas/darjeeling",
     "/teas/sencha",
@@ -17,7 +20,8 @@ PAGES = [
 FINDINGS = {
     "noindex-on-200": ["/guides/brewing-green-tea"],
     "sitemap-url-noindex": ["/guides/brewing-green-tea"],
-    "broken-internal-link": PAGES,
+    "broken-internal-link": sorted([*PAGES, *["/teas/", "/teas/?sort=price"] * 3]),
+    "schema-missing": ["/teas/assam", "/teas/darjeeling", "/teas/sencha"],
     "jsonld-event-required": ["/tastings"],
     "jsonld-required": ["/guides/storing-tea"],
     "redirect-chain": ["/shop"],
@@ -41,7 +45,7 @@ FINDINGS = {
 
 
 def paths(urls):
-    return sorted(urlsplit(url).path for url in urls)
+    return sorted(path_and_query(url) for url in urls)
 
 
 def test_the_demo_finds_its_known_faults_and_no_others(cli):
@@ -49,7 +53,7 @@ def test_the_demo_finds_its_known_faults_and_no_others(cli):
     issues = data["issues"]
     rule_ids = {issue["rule_id"] for issue in issues}
     assert {rule: paths(one["url"] for one in issues if one["rule_id"] == rule) for rule in rule_ids} == FINDINGS
-    assert [cause["count"] for cause in data["causes"] if cause["rule_id"] == "broken-internal-link"] == [len(PAGES)]
+    assert next(cause["count"] for cause in data["causes"] if cause["rule_id"] == "broken-internal-link") == len(PAGES)
     assert paths(data["sitemap_coverage"]["buckets"]["unlinked"]) == ["/wholesale"]
     assert paths(data["sitemap_coverage"]["buckets"]["missing_from_sitemap"]) == ["/tastings"]
     assert (data["summary"]["status"], data["errors"]) == ("complete", [])

@@ -46,7 +46,7 @@ def test_from_signing_in_to_scheduling(person, served, tmp_path):
     person.sees("The next is due on")
     person.inspect("site")
     person.follow("Sites")
-    person.sees("0 new, 11 fixed")
+    person.sees("0 new, 13 fixed")
     person.inspect("sites")
 
     (site,) = served.data("GET", "/v1/sites")["sites"]
@@ -107,10 +107,10 @@ def read_the_audit(person):
     person.inspect("causes")
     person.submit("Filter", Rule="broken-internal-link")
     person.sees("/careers", ".causes")
-    person.follow("List its 11 findings")
-    expect(person.page.locator(".findings > li")).to_have_count(11)
+    person.follow("List its 13 findings")
+    expect(person.page.locator(".findings > li")).to_have_count(13)
     person.submit("Filter", Search_by_URL="/guides/")
-    assert 0 < person.page.locator(".findings > li").count() < 11
+    assert 0 < person.page.locator(".findings > li").count() < 13
     person.inspect("issues")
     person.follow("Pages")
     person.follow("Status")
@@ -143,10 +143,10 @@ def accept_run_again_and_compare(person):
     person.submit("Filter", Rule="noindex-on-200")
     person.sees("It is a draft.")
     person.follow("Changes")
-    person.sees("Fixed11", ".tally")
+    person.sees("Fixed13", ".tally")
     person.inspect("changes")
     person.submit("Compare", What_to_show="fixed")
-    expect(person.page.locator(".findings > li")).to_have_count(11)
+    expect(person.page.locator(".findings > li")).to_have_count(13)
     person.inspect("changes-fixed")
     person.follow("Site")
 
