@@ -101,6 +101,20 @@ async def test_an_audit_of_the_command_line_can_be_read(connect, demo):
     assert {issue["url"] for issue in shown["issues"]} == {shown["page"]["url"]} == {f"{demo}teas/assam"}
 
 
+async def test_a_template_leads_to_its_causes(connect, demo):
+    async with connect() as client:
+        await data_of(client, "seo_crawl_site", start_url=demo, max_issues=0)
+        whole = await data_of(client, "seo_list_templates")
+        products = next(one for one in whole["templates"] if one["page_type"] == "product")
+        (one,) = (await data_of(client, "seo_list_templates", template=products["name"]))["templates"]
+        causes = (await data_of(client, "seo_list_issues", template=products["id"], by_cause=True))["causes"]
+        refused = await call(client, "seo_list_issues", template="zzzzzz")
+    assert [parameter["name"] for parameter in whole["parameters"]] == ["sort"]
+    assert len(products["causes"]) == 3 < products["cause_count"]
+    assert [cause["id"] for cause in one["causes"]] == [cause["id"] for cause in causes]
+    assert refused["error"]["next_action"] == "Call seo_list_templates to list them."
+
+
 async def test_the_home_page_shows_only_its_own_findings(connect, demo):
     async with connect() as client:
         await data_of(client, "seo_crawl_site", start_url=demo)

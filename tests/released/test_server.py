@@ -23,6 +23,9 @@ def test_the_server_shows_all_that_it_held(expected, tmp_path):
     with Served(tmp_path) as served, served.client(then["token"]) as reader, server_context(served) as parts:
         for path, answer in then["answers"].items():
             assert as_known_then(served.http.get(path).json()["data"], answer) == answer, path
+        old = f"/audits/{then['audit_ids'][0]}/templates"
+        assert "Audit the site again" in served.http.get(f"/v1{old}").json()["warnings"][0]
+        assert "Audit the site again" in served.http.get(old, headers={"Accept": "text/html"}).text
         site = reader.get(f"/v1/sites/{then['site_id']}").json()["data"]
         assert site["headers"] == ["X-Preview"]
         assert parts.cipher.decrypt(headers) == {"X-Preview": "open-sesame"}

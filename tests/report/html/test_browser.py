@@ -105,6 +105,17 @@ def paths(report):
     return report.locator(f"{ROWS} td:first-child > .url").all_inner_texts()
 
 
+def test_a_template_leads_to_its_pages_and_to_a_cause_that_a_search_has_hidden(show, shop):
+    report, template = show(shop).page, next(one for one in shop.templates() if one.causes)
+    report.get_by_label("Search causes").fill("nothing is called so")
+    opened = report.locator(f"#template-{template.id}")
+    opened.locator("summary").click()
+    opened.locator(f"[href='#cause-{template.causes[-1].id}']").click()
+    assert report.locator(f"#cause-{template.causes[-1].id} .fix").is_visible()
+    opened.get_by_text("Show its pages").click()
+    assert f"of {template.pages} matching URLs" in report.locator("#pages [role=status]").inner_text()
+
+
 def test_pages_are_searched_by_path_title_extracted_text_and_full_address(show, shop, server):
     report = show(shop).page
     searches = {"/LONELY": ["/lonely"], "shop kettle": ["/"], "sku-37": ["/teas/37"], server.url("/gone"): ["/gone"]}

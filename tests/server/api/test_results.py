@@ -1,6 +1,8 @@
 """Reading two audits of the demo site, between which a broken link in its footer was removed."""
 
+import html
 import io
+import re
 import zipfile
 
 import msgspec
@@ -36,6 +38,12 @@ def test_the_paged_lists_are_those_of_the_audits_file(api, path, tmp_path):
         assert api.data("GET", path)["summary"] == as_json([audit.summary])[0]
         assert all_of(api, f"{path}/causes", "causes", 7) == as_json(audit.causes())
         assert all_of(api, f"{path}/pages", "pages", 7) == as_json(audit.pages())
+        assert all_of(api, f"{path}/templates", "templates", 2) == as_json(audit.templates()) != []
+        assert all_of(api, f"{path}/parameters", "parameters") == as_json(audit.parameters()) != []
+        for role in ({"template": next(audit.templates(page_type="listing")).name}, {"page_type": "product"}):
+            for name in ("causes", "pages", "issues"):
+                listed, stored = all_of(api, f"{path}/{name}", name, **role), as_json(getattr(audit, name)(**role))
+                assert sorted(listed, key=repr) == sorted(stored, key=repr) != []
         issues = all_of(api, f"{path}/issues", "issues", 7, severity="high")
         assert sorted(issues, key=repr) == sorted(as_json(audit.issues(severity="high")), key=repr) != []
 
@@ -52,6 +60,21 @@ def test_lists_are_filtered_and_sorted(api, path):
     assert inlinks == sorted(inlinks, reverse=True)
     beyond = api.data("GET", f"{path}/issues", offset=10_000)
     assert (beyond["issues"], beyond["next_offset"]) == ([], None)
+
+
+def test_a_templates_page_in_the_dashboard_leads_to_its_pages_and_causes(api, path):
+    def read(address):
+        return api.http.get(html.unescape(address), headers={"Accept": "text/html"}).raise_for_status().text
+
+    (products,) = api.data("GET", f"{path}/templates", page_type="product")["templates"]
+    assert api.data("GET", f"{path}/templates/{products['id']}") == products
+    refusal(api.http.get(f"{path}/templates/zzzzzz"), 404, "not_found")
+    listed = read(f"{path.removeprefix('/v1')}/templates")
+    assert "Sorts" in listed
+    shown = read(re.search(rf'href="([^"]+)"><bdi>{products["name"]}<', listed)[1])
+    pages, causes = (read(re.search(rf'href="([^"]+/{name}\?[^"]+)"', shown)[1]) for name in ("pages", "causes"))
+    assert pages.count("product, for search") == pages.count("<tr>") - 1 == 3
+    assert re.findall(r'id="cause-(\w+)"', causes) == [cause["id"] for cause in products["causes"]]
 
 
 def test_a_wrong_filter_is_refused_with_advice_that_needs_no_terminal(api, path):
