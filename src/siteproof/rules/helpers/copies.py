@@ -1,0 +1,102 @@
+"""Tells why several URLs show one page, which decides the change that ends their duplicates."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from siteproof.model.results.findings import SharedCause
+from siteproof.model.url.language_marks import split_language
+from siteproof.model.url.parsing import origin_of, path_of
+from siteproof.rules.helpers.evidence import join_words
+from siteproof.rules.site import Site
+
+_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(html?|php|aspx?)$", re.IGNORECASE)
+_VERSION = re.compile(r"\d+(\.\d+)*")
+_MAX_NAMED = 3
+
+UNTRANSLATED = SharedCause(
+    "untranslated",
+    "{where} repeats another language's version untranslated",
+    "Translate each page's title and text. Until then, point its canonical to the original and leave it out of the "
+    "sitemap. Versions that rightly have the same words, as for two countries, should name each other with hreflang.",
+)
+_PARAMETERS = "parameters"
+_SAME_PAGE_FIXES = {
+    _PARAMETERS: "Give each page a canonical with the URL that should be indexed, and link to that URL.",
+    "index file": "Link to the folder and not to its index file, and give the page a canonical with the folder's URL.",
+}
+_REDIRECT_FIX = "Choose one spelling of each URL, link only to that, and redirect the others to it with 301."
+
+
+class Copies(NamedTuple):
+    """The named cause of one set of copies, and the change that fixes all sets like it."""
+
+    cause: str | None
+    shared: SharedCause | None
+
+
+NO_COPIES = Copies(None, None)
+
+
+def difference_in_spelling(urls: Sequence[str]) -> str | None:
+    """Return what the URLs differ in, such as "trailing slash", if they are spellings of one address."""
+    if _address(urls[0]) != _address(urls[-1]) or len(set(map(_address, urls))) > 1:
+        return None
+    if len({url.partition("?")[2] for url in urls}) > 1:
+        return _PARAMETERS
+    paths = {path_of(url) for url in urls}
+    for name, pattern in (("index file", _INDEX_FILE), ("file extension", _EXTENSION)):
+        if len({bool(pattern.search(path)) for path in paths}) > 1:
+            return name
+    if len({path.rstrip("/") for path in paths}) > 1:
+        return "letter case"
+    return "trailing slash" if len(paths) > 1 else "scheme or host"
+
+
+def twins(urls: Sequence[str], site: Site, *, same_content: bool = True) -> Copies:
+    """Return the cause of URLs that are one page, or its language versions. A parameter may select other content."""
+    if (difference := difference_in_spelling(urls)) and (same_content or difference != _PARAMETERS):
+        if difference == _PARAMETERS and _are_languages(urls):
+            return Copies(None, UNTRANSLATED)
+        shown = [site.short(url) for url in sorted(urls, key=lambda url: (len(url), url))[:_MAX_NAMED]]
+        more = [f"{len(urls) - len(shown):,} more"] * (len(urls) > len(shown))
+        title = f"Pages answer at several URLs, which differ in their {difference}"
+        shared = SharedCause(f"twins by {difference}", title, _SAME_PAGE_FIXES.get(difference, _REDIRECT_FIX))
+        return Copies(f"One page answers at {join_words(shown + more)}", shared)
+    return Copies(None, UNTRANSLATED) if _are_languages(urls) else NO_COPIES
+
+
+def copied_section(urls: Sequence[str], *, is_product: bool) -> SharedCause | None:
+    """Return the cause of copies that have the same path below different folders, as in /old/a and /new/a."""
+    paths = [path_of(url).strip("/").split("/") for url in urls]
+    common = 0
+    while all(len(path) > common and path[-1 - common] == paths[0][-1 - common] for path in paths):
+        common += 1
+    folders = sorted({"/".join(["", *path[: len(path) - common], ""]) for path in paths})
+    if not common or len(folders) < 2:
+        return None
+    if is_product:
+        fix = "Give each product one URL, and name it in the canonical of the others."
+        return SharedCause("products in several folders", "{where} shows products under several URLs", fix, 2)
+    return SharedCause(
+        "section " + " ".join(sorted({_VERSION.sub("0", folder) for folder in folders})),
+        f"The same pages are served under {join_words(folders[:_MAX_NAMED])}",
+        "Keep one section, and redirect each page of the other to its counterpart, or name that in its canonical.",
+        fewest=2,
+    )
+
+
+def _address(url: str) -> tuple[str, str]:
+    path = _EXTENSION.sub("", _INDEX_FILE.sub("", unquote(path_of(url)))).rstrip("/")
+    return origin_of(url).partition("://")[2].removeprefix("www."), path.lower()
+
+
+def _are_languages(urls: Sequence[str]) -> bool:
+    """Whether the URLs differ only in their language."""
+    first, last = (split_language(url, frozenset()) for url in (urls[0], urls[-1]))
+    if first[0] != last[0]:
+        return False
+    keys, marks = zip(*(split_language(url, frozenset()) for url in urls), strict=True)
+    return len(set(keys)) == 1 and len(set(marks)) > 1

@@ -1,0 +1,127 @@
+"""The causes of links, canonicals, hreflang and sitemap entries that name a URL which is gone or has moved."""
+
+import re
+from urllib.parse import unquote
+
+from siteproof.model.facts.outcomes import Route, Verdict
+from siteproof.model.facts.page import Page
+from siteproof.model.results.findings import SharedCause
+from siteproof.model.text import counted, shorten
+from siteproof.model.url.language_marks import split_language
+from siteproof.model.url.parsing import path_of
+from siteproof.rules.causes import Example, Explains, Wording
+from siteproof.rules.helpers.copies import difference_in_spelling
+from siteproof.rules.helpers.evidence import describe_route, join_words
+from siteproof.rules.helpers.markup import with_url
+from siteproof.rules.site import Site
+
+_REFERENCES = {
+    "broken-internal-link": "link",
+    "link-to-redirect": "link",
+    "canonical-target-not-ok": "canonical",
+    "hreflang-target-not-ok": "hreflang tag",
+    "sitemap-url-not-ok": "sitemap line",
+}
+_NOT_RELATIVE = re.compile(r"\s*([/#?]|[a-z][a-z\d+.-]*:)", re.IGNORECASE)
+_FEWEST_MADE_FROM_PAGE = 5
+_MISSING_TRANSLATIONS = SharedCause(
+    "missing translations",
+    "{where} links to translations that do not exist",
+    "Link only to the languages that a page has, or to the language's home page where it has no translation.",
+    fewest=2,
+)
+
+REFERENCES_TO_PAGE = (
+    Explains("broken-internal-link", "canonical-target-not-ok", "hreflang-target-not-ok", by="names_page"),
+    Explains("sitemap-url-not-ok"),
+)
+"""What a rule explains whose finding is that a page fails."""
+
+OTHER_REFERENCES = (
+    Explains("canonical-target-not-ok", "hreflang-target-not-ok", by="target"),
+    Explains("sitemap-url-not-ok", by="at_target"),
+)
+"""What a rule explains whose finding is a link to a URL that is gone or has moved."""
+
+
+def dead_link_pattern(page: Page, href: str, target: str, site: Site) -> SharedCause | None:
+    """Return the cause of a dead link that code makes from its page's URL, and so misses another URL on each page."""
+    (key, language), (own_key, own_language) = (split_language(url, frozenset()) for url in (target, page.url))
+    if key == own_key and language != own_language:
+        return _MISSING_TRANSLATIONS
+    if not _NOT_RELATIVE.match(href) and site.is_internal(target):
+        return _relative_reference("links to", href)
+    path = unquote(path_of(page.url)).strip("/")
+    shown = unquote(site.short(target))
+    for own in filter(None, (unquote(page.url), path, path.rpartition("/")[2].partition(".")[0])):
+        before, found, after = shown.rpartition(own)
+        if found and before.endswith(("/", "=")) and after[:1] in ("", "/", ".", "?", "&"):
+            pattern = shorten(f"{before}{{page}}{after.partition('&')[0]}", 150)
+            title = f"{{where}} links to URLs like {pattern}, which do not work"
+            fix = "Correct or remove the link in the template that makes it from each page's address."
+            return SharedCause(f"links like {pattern}", title, fix, _FEWEST_MADE_FROM_PAGE)
+    return None
+
+
+def dead_file_pattern(page: Page, url: str) -> SharedCause | None:
+    """Return the cause of a missing file below the page's own path, which a relative URL in a template leads to."""
+    address = page.url.partition("?")[0]
+    for folder in (f"{address}/", address[: address.rfind("/") + 1]):
+        if url.startswith(folder) and (rest := url[len(folder) :]):
+            return _relative_reference("loads", rest)
+    return None
+
+
+def _relative_reference(verb: str, reference: str) -> SharedCause:
+    shown = shorten(reference, 100)
+    title = f'{{where}} {verb} "{shown}" below the page\'s own path, where it is missing'
+    fix = "Write the URL from the site's root, starting with /, since a relative one differs in each folder."
+    return SharedCause(f"{verb} {shown}", title, fix, fewest=3)
+
+
+def respelling(route: Route) -> SharedCause | None:
+    """Return the cause of a redirect that only spells its URL differently, which one setting does for every page."""
+    if not route.hops or route.verdict is not Verdict.OK:
+        return None
+    difference = difference_in_spelling((route.urls[0], route.final_url))
+    if difference in (None, "parameters"):
+        return None
+    fix = (
+        f"Write the site's URLs with the {difference} that the server redirects to, in links, canonicals and the "
+        "sitemap alike. Most generators have one setting for it."
+    )
+    return SharedCause(f"redirects by {difference}", fix=fix, fewest=3)
+
+
+def gone_or_moved(example: Example) -> Wording | None:
+    """Word the cause of a URL that many places name, and say at which end the fix is less work."""
+    if example.target is None:
+        return None
+    site, route = example.site, example.site.route(example.target)
+    counts = {noun: example.counts[rule_id] for rule_id, noun in _REFERENCES.items() if rule_id in example.counts}
+    url, places = site.short(example.target), sum(counts.values())
+    is_gone = route.verdict is Verdict.BROKEN
+    if len(counts) == 1 and is_gone and example.where.kind == "target":
+        fix = f"Redirect {url} to the page that replaced it: that is less work than editing {places:,} places."
+        return Wording("", f"{fix} If no page did, remove what points to it.")
+    if len(counts) < 2 or not (is_gone or route.hops):
+        return None
+    references = join_words([counted(count, noun) for noun, count in counts.items()])
+    if is_gone:
+        fix = (
+            f"If the page should exist, restore it: that is less work than editing the {places:,} places that name "
+            "it. If it is gone for good, remove them, or point them to the page that replaced it."
+        )
+        return Wording(f"{url} {describe_route(route, site)}, but {references} name it", fix)
+    new = site.short(route.final_url)
+    fix = f"Point all {places:,} to {new}. If the move was a mistake, serving the page at {url} again is less work."
+    return Wording(f"{url} has moved to {new}, but {references} still name it", fix)
+
+
+def pointing_to_the_end(example: Example) -> str | None:
+    """Return the element with the URL that its own redirects to, if that one works."""
+    route = example.site.route(example.target or example.url)
+    if not route.hops or route.verdict is not Verdict.OK:
+        return None
+    is_link = example.snippet.startswith("<a ")
+    return with_url(example.snippet, example.site.short(route.final_url) if is_link else route.final_url)
