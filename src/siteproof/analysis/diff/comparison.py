@@ -1,5 +1,6 @@
 """Says of each finding whether it is new, persisting, fixed or not rechecked, one rule at a time."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -95,12 +96,11 @@ class Comparison:
         With `carry`, also copy the old findings that were not rechecked into the new audit's file.
         """
         counts: dict[Change, int] = dict.fromkeys(CHANGES, 0)
-        causes: dict[Change, list[ChangedCause]] = {"new": [], "fixed": [], "not_rechecked": []}
+        changed: dict[Change, dict[str, ChangedCause]] = {"new": {}, "fixed": {}, "not_rechecked": {}}
         regressions = Counter(dict.fromkeys((severity.value for severity in Severity), 0))
         unresolved: Counter[str] = Counter()
         seen_first = 0
         for rule_id in self._rule_ids:
-            of_rule: dict[Change, dict[str, ChangedCause]] = {change: {} for change in causes}
             for part in self._parts(rule_id):
                 found = self._classify(part)
                 for change, mask in found.masks.items():
@@ -114,14 +114,12 @@ class Comparison:
                     if len(identities):
                         known = self.marks[mark].get(rule_id, identities[:0])
                         self.marks[mark][rule_id] = np.concatenate((known, identities))
-                for change, by_id in of_rule.items():
+                for change, by_id in changed.items():
                     self._count_causes(part, change, found, by_id)
                 if carry:
                     self._carry(part, found.to_carry)
-            for change, shown in causes.items():
-                shown += of_rule[change].values()
-                shown.sort(key=lambda cause: (cause.severity.rank, -cause.count))
-                del shown[_MAX_CAUSES_SHOWN:]
+        self._note_remaining(changed["fixed"])
+        causes = {change: self._gravest(change, by_id) for change, by_id in changed.items()}
         if carry:
             self.new.carry_traits({rule_id: traits_of(rule_id, self.old, self.new) for rule_id in self._rule_ids})
         losses, causes["new"] = with_losses(self.old, self.new, causes["new"])
@@ -214,8 +212,28 @@ class Comparison:
             )
             seen_first = int(found.first_seen[start:][positions].sum()) if change == "new" else 0
             causes[cause.id] = structs.replace(
-                cause, count=cause.count + len(positions), first_seen=cause.first_seen + seen_first
+                cause,
+                severity=min(cause.severity, Severity(fields.severity), key=lambda one: one.rank),
+                count=cause.count + len(positions),
+                first_seen=cause.first_seen + seen_first,
             )
+
+    def _note_remaining(self, fixed: dict[str, ChangedCause]) -> None:
+        """Count what is left of each cause that has fixed findings.
+
+        One of several rules is dropped unless all of it is fixed: its title would call a root fixed that is not.
+        """
+        for cause_id, rules, count in self.old.history.cause_sizes() if fixed else ():
+            if (cause := fixed.get(cause_id)) and count > cause.count:
+                fixed[cause_id] = structs.replace(cause, remaining=count - cause.count)
+                if rules > 1:
+                    del fixed[cause_id]
+
+    def _gravest(self, change: Change, causes: dict[str, ChangedCause]) -> list[ChangedCause]:
+        """Return the causes to show for one kind of change, each under the rule of its root."""
+        shown = heapq.nsmallest(_MAX_CAUSES_SHOWN, causes.values(), lambda cause: (cause.severity.rank, -cause.count))
+        root_rule = self._side_of(change).history.root_rule
+        return [structs.replace(cause, rule_id=root_rule(cause.id) or cause.rule_id) for cause in shown]
 
     def _carry(self, part: Partition, mask: Mask) -> None:
         """Copy the old audit's selected findings to the new audit, so that a later one can still recheck them."""
@@ -254,6 +272,7 @@ def _path(side: Side, row: FindingRow, position: int) -> str:
 def _issue(side: Side, row: FindingRow, position: int, is_first: bool) -> ChangedIssue:
     """Build the `ChangedIssue` for one page of a stored finding, with its secrets masked."""
     fields, path = row.fields, _path(side, row, position)
+    column = None if row.columns is None else row.columns.item(position) or None
     local_target = fields.target and relative_to(side.origin, fields.target)
     return ChangedIssue(
         rule_id=fields.rule_id,
@@ -261,7 +280,12 @@ def _issue(side: Side, row: FindingRow, position: int, is_first: bool) -> Change
         url=side.masker.mask(side.origin + path if path.startswith("/") else path),
         target=fields.target and side.masker.mask(fields.target),
         detail=side.masker.mask(fields.detail),
-        evidence=Evidence(int(row.lines[position]) or None, side.masker.mask(fields.snippet)),
+        evidence=Evidence(
+            int(row.lines[position]) or None,
+            side.masker.mask(fields.snippet),
+            side.masker.mask_optional(row.selector),
+            column,
+        ),
         cause_id=fields.cause_id,
         fingerprint=fingerprint(fields.rule_id, path, local_target, fields.key.replace(f"{side.origin}/", "/")),
         accepted=fields.accepted is not None,

@@ -18,7 +18,11 @@ class ChangedIssue(Issue, kw_only=True, frozen=True):
 
 
 class ChangedCause(Struct, kw_only=True, frozen=True):
-    """A cause, and how many of its findings changed in one way. `first_seen` counts some of the new ones."""
+    """A cause, and how many of its findings changed in one way. `first_seen` counts some of the new ones.
+
+    `severity` is the worst of those findings. For a fixed cause, `remaining` counts its findings that are not proven
+    fixed. A cause of several rules is fixed only when none remains.
+    """
 
     id: str
     rule_id: str
@@ -26,6 +30,7 @@ class ChangedCause(Struct, kw_only=True, frozen=True):
     title: str
     count: int
     first_seen: int
+    remaining: int = 0
 
 
 class PageChange(Struct, kw_only=True, frozen=True):

@@ -35,11 +35,15 @@ class Proposal:
     is_partial: bool  # The cause has more pages than one acceptance can list.
 
 
-def for_cause(audit: BrowsedAudit, cause_id: str) -> Proposal:
-    """Propose patterns for a cause's findings, or for as many of them as one acceptance can list."""
+def for_cause(audit: BrowsedAudit, cause_id: str, rule_id: str | None = None) -> Proposal:
+    """Propose patterns for a cause's findings of one rule, or for as many of them as one acceptance can list.
+
+    The rule is that of its root, unless `rule_id` names another.
+    """
     listings, wanted = audit.listings, audit.checked(FindingFilter(cause=cause_id))
     (cause,) = listings.cause_slice(wanted, Paging(0, 1)).items
-    found = listings.issue_slice(wanted, _FINDINGS_OF_THE_CAUSE)
+    rule_id = rule_id or cause.rule_id
+    found = listings.issue_slice(FindingFilter(rule_id, cause=cause.id), _FINDINGS_OF_THE_CAUSE)
     origin = base_origin(audit)
     issues = found.items
     if not _fits(origin, issues):
@@ -53,12 +57,23 @@ def for_cause(audit: BrowsedAudit, cause_id: str) -> Proposal:
 
     also_covered = [
         other
-        for other in listings.cause_slice(FindingFilter(cause.rule_id), _OTHER_CAUSES).items
+        for other in listings.cause_slice(FindingFilter(rule_id), _OTHER_CAUSES).items
         if other.id != cause.id
         and not other.accepted
-        and any(map(is_covered, listings.issue_slice(FindingFilter(cause=other.id), _FINDINGS_OF_ANOTHER_CAUSE).items))
+        and any(
+            map(
+                is_covered,
+                listings.issue_slice(FindingFilter(rule_id, cause=other.id), _FINDINGS_OF_ANOTHER_CAUSE).items,
+            )
+        )
     ]
     return Proposal(cause, url, target, also_covered, bool(found.next_offset) or len(issues) < len(found.items))
+
+
+def for_effects(audit: BrowsedAudit, cause_id: str, root_rule_id: str) -> dict[str, Proposal]:
+    """Propose patterns for each other rule of a cause, by rule id. There are none if its root has another rule."""
+    root, *effects = for_cause(audit, cause_id).cause.rule_ids
+    return {rule_id: for_cause(audit, cause_id, rule_id) for rule_id in effects if root == root_rule_id}
 
 
 def base_origin(audit: BrowsedAudit) -> str | None:

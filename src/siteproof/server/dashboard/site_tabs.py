@@ -77,7 +77,14 @@ def show_accepted(request: Request, context: RequestContext, site_id: str) -> Re
         proposed = {"rule": proposal.cause.rule_id, "url": proposal.url, "target": proposal.target}
     accepted = acceptances.acceptances_of(context, site_id)
     return site_page(
-        request, context, site_id, "accepted.html", accepted=accepted, proposed=proposed, proposal=proposal
+        request,
+        context,
+        site_id,
+        "accepted.html",
+        accepted=accepted,
+        proposed=proposed,
+        proposal=proposal,
+        audit_id=query.get("audit"),
     )
 
 
@@ -85,7 +92,15 @@ def show_accepted(request: Request, context: RequestContext, site_id: str) -> Re
 def accept(request: Request, context: RequestContext, site_id: str, sent: Sent) -> Response:
     with sent:
         new = sent.read(NewAcceptance, "rule", "reason", "expires", url=sent.lines("url"), target=sent.lines("target"))
+        effects = {}
+        for audit_id, cause_id in zip(sent.lines("audit"), sent.lines("cause"), strict=False):
+            with history.open_result(context, audit_id) as audit:
+                effects = proposals.for_effects(audit, cause_id, new.rule)
         acceptances.accept(context, site_id, new)
+        for rule_id, one in effects.items():
+            acceptances.accept(
+                context, site_id, new.model_copy(update={"rule": rule_id, "url": one.url, "target": one.target})
+            )
         return go_to(f"/sites/{site_id}/accepted", "accept")
     return show_accepted(request, context, site_id)
 

@@ -1,6 +1,6 @@
 """Decides whether one cause of an audit has been fixed, from a few of its pages. Nothing is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
@@ -37,7 +37,7 @@ _MAX_ISSUES_SHOWN = 10
 class Recheck(Struct, kw_only=True, frozen=True):
     """One cause, looked at again. Of its `pages`, `pages_seen` answered. `findings` counts all of its findings.
 
-    `new` findings are others of the same rule on those pages, as when a link is changed to another broken one.
+    `new` findings are others of the same rules on those pages, as when a link is changed to another broken one.
     `issues` are the first of the persisting and the new, as they are now.
     """
 
@@ -63,31 +63,37 @@ def recheck_cause(
     or a prefix of one. An audited folder must lie within `folders`. This blocks, and needs a thread with no event loop
     running.
     """
-    first = next(audit.issues(cause=cause or "-"))  # An empty id must match no cause, rather than every one.
-    rule_id, cause_id = first.rule_id, first.cause_id
+    cause_id = next(audit.issues(cause=cause or "-")).cause_id  # An empty id must match no cause, rather than all.
+    rule_ids = next(one.rule_ids for one in audit.causes() if one.id == cause_id)
     ruleset = load_rules(options.rules)
-    rule = next((one for one in ruleset.rules if one.id == rule_id), None)
+    rules = {rule.id: rule for rule in ruleset.rules if rule.id in rule_ids}
     with opened(audit.path) as stored, scratch_file("recheck.sqlite") as file:
         old = Side(stored.file, stored.record, origin_of(stored.record.start_url), with_carried=False)
-        sample = sample_of(old, rule_id, cause_id, rule)
+        sample = sample_of(old, rule_ids, cause_id, [*rules.values()])
         plan = plan_refetch(options, stored, sample, folders, max_time)
         record = new_record(plan)
         refetch(plan, options, sample, file, record)
-        verdicts = analyse(file, record, plan.settings, replace(ruleset, rules=(rule,) if rule else ()))
+        verdicts = analyse(file, record, plan.settings, replace(ruleset, rules=[*rules.values()]))
         new = Side(file, record, old.origin, with_carried=False)
 
-        objection = _objection(rule, old, new, verdicts)
-        counts, is_shown = _count(rule_id, cause_id, old, new, may_be_fixed=objection is None)
-        found = StoredResults(file, new.origin).issues([rule_id], None, None)
-        issues = list(islice(compress(found, is_shown), _MAX_ISSUES_SHOWN))
+        counts: dict[Change, int] = dict.fromkeys(("fixed", "persisting", "new", "not_rechecked"), 0)
+        issues: list[Issue] = []
+        doubt, doubted = None, rule_ids[0]  # Of the first rule that has a finding which is not rechecked.
+        for rule_id in rule_ids:
+            objection = _objection(rules.get(rule_id), old, new, verdicts)
+            of_rule, shown = _count(rule_id, cause_id, old, new, may_be_fixed=objection is None)
+            if of_rule["not_rechecked"] and not counts["not_rechecked"]:
+                doubt, doubted = objection, rule_id
+            counts = {change: count + of_rule[change] for change, count in counts.items()}
+            issues += islice(shown, _MAX_ISSUES_SHOWN - len(issues))
         ids = new.ids_of(old.hashes[sample.page_ids])
         pages_seen = int(np.count_nonzero((new.status[ids] > 0) & ~new.is_troubled[ids]))
 
-    verdict, reason = _verdict(counts, objection or _what_was_not_seen(rule_id, sample, pages_seen, verdicts))
+    verdict, reason = _verdict(counts, doubt or _what_was_not_seen(doubted, sample, pages_seen, verdicts))
     return Recheck(
         audit_id=audit.id,
         cause_id=cause_id,
-        rule_id=rule_id,
+        rule_id=rule_ids[0],
         verdict=verdict,
         reason=reason,
         pages=len(sample.page_ids),
@@ -102,8 +108,8 @@ def recheck_cause(
 
 def _count(
     rule_id: str, cause_id: str, old: Side, new: Side, *, may_be_fixed: bool
-) -> tuple[dict[Change, int], list[bool]]:
-    """Count the cause's findings by change, and flag each finding of the recheck that persists or is new."""
+) -> tuple[dict[Change, int], Iterator[Issue]]:
+    """Count the cause's findings of one rule by change, and return those of the recheck that persist or are new."""
     whole = Partition(rule_id, traits_of(rule_id, old, new))
     before, after = old.occurrences(whole), new.occurrences(whole)
     of_cause = before.cause == np.uint64(hash_of(cause_id))
@@ -117,7 +123,8 @@ def _count(
         "new": int(is_new.sum()),
         "not_rechecked": int((of_cause & is_absent & ~is_fixed).sum()),
     }
-    return counts, (is_new | np.isin(after.identity, before.identity[of_cause])).tolist()
+    is_shown = is_new | np.isin(after.identity, before.identity[of_cause])
+    return counts, compress(StoredResults(new.file, new.origin).issues_as_stored(rule_id), is_shown.tolist())
 
 
 def _objection(rule: Rule | None, old: Side, new: Side, verdicts: Verdicts) -> str | None:

@@ -53,9 +53,9 @@ class RecheckSample:
     needs_sitemaps: bool
 
 
-def sample_of(old: Side, rule_id: str, cause_id: str, rule: Rule | None) -> RecheckSample:
+def sample_of(old: Side, rule_ids: Sequence[str], cause_id: str, rules: Sequence[Rule]) -> RecheckSample:
     """Choose up to MAX_PAGES of a cause's pages from the stored audit, with the pages that their findings target."""
-    findings = [row for row in old.history.findings(rule_id) if row.fields.cause_id == cause_id]
+    findings = [row for one in rule_ids for row in old.history.findings(one) if row.fields.cause_id == cause_id]
     page_ids = np.unique(np.concatenate([row.pages for row in findings]))
     # Spread over the cause, since the pages that were found first tend to share a template.
     chosen = page_ids[np.linspace(0, len(page_ids) - 1, min(len(page_ids), MAX_PAGES)).round().astype(int)].tolist()
@@ -75,7 +75,7 @@ def sample_of(old: Side, rule_id: str, cause_id: str, rule: Rule | None) -> Rech
         page_ids=page_ids,
         rows=tuple(ListedUrl(url, expected.get(url), line) for line, url in enumerate(urls, 1)),
         unrelated_targets=frozenset(map(old.urls.url_of, referred.difference(target_ids))),
-        needs_checks=rule is not None and rule.reach is not Reach.PAGE,
+        needs_checks=any(rule.reach is not Reach.PAGE for rule in rules),
         needs_sitemaps=not old.record.sitemaps.skipped,
     )
 

@@ -124,10 +124,15 @@ class Audit:
     ) -> Iterator[Cause]:
         """Iterate over the causes to fix, the most important first. Those that the config accepts come last.
 
+        `rule` matches any of a cause's `rule_ids`.
         `template`, an id or a name, and `page_type` keep the causes with a finding on such a page.
         """
-        rule_ids = set(self._rule_ids(rule, severity))
-        causes = (cause for cause in self._results.causes() if cause.rule_id in rule_ids)
+        rule_ids, least = set(self._rule_ids(rule, None)), _least(severity)
+        causes = (
+            one
+            for one in self._results.causes()
+            if one.severity.rank <= least.rank and not rule_ids.isdisjoint(one.rule_ids)
+        )
         if (on := self._pages_with_role(template, page_type)) is not None:
             cause_ids = causes_on(self._file, on)
             causes = (cause for cause in causes if cause.id in cause_ids)
@@ -149,7 +154,7 @@ class Audit:
         """
         rule_ids, cause_id = self._rule_ids(rule, severity), self._cause_id(cause) if cause else None
         on = self._pages_with_role(template, page_type)
-        return self._kept_open(self._results.issues(rule_ids, self._url_filter(url), cause_id, on))
+        return self._kept_open(self._results.issues(rule_ids, self._url_filter(url), cause_id, on, _least(severity)))
 
     def pages(
         self,
@@ -163,7 +168,7 @@ class Audit:
         """Iterate over the site's URLs, read or not. With `rule` or `severity`, keep those with such a finding."""
         rule_ids = self._rule_ids(rule, severity) if rule or severity else None
         on = self._pages_with_role(template, page_type)
-        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids, on))
+        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids, on, _least(severity)))
 
     def templates(self, template: str | None = None, page_type: PageType | str | None = None) -> Iterator[TemplateInfo]:
         """Iterate over the site's templates, those with the most pages first. `template` is one's id or name."""
@@ -257,11 +262,7 @@ class Audit:
 
     def _rule_ids(self, rule: str | Iterable[str] | None, severity: Severity | str | None) -> list[str]:
         """Return the ids of the rules with findings that match both filters, or raise InputError for a bad filter."""
-        try:
-            least = Severity(severity.lower()) if severity else Severity.INFO
-        except ValueError:
-            next_action = f"Choose one of {', '.join(Severity)}."
-            raise InputError("invalid_argument", f'There is no severity "{severity}".', next_action) from None
+        least = _least(severity)
         wanted = [rule] if isinstance(rule, str) else list(rule or ())
         for rule_id in wanted:
             if rule_id not in self.rules:
@@ -306,6 +307,15 @@ def protect(audit: Audit, options: Options, *, baseline: Path | None = None, sou
 
 def protected_files(audit: Audit) -> ProtectedFiles:
     return audit._protected
+
+
+def _least(severity: Severity | str | None) -> Severity:
+    """Return the mildest severity that a filter lets through, or raise InputError if there is none by that name."""
+    try:
+        return Severity(severity.lower()) if severity else Severity.INFO
+    except ValueError:
+        next_action = f"Choose one of {', '.join(Severity)}."
+        raise InputError("invalid_argument", f'There is no severity "{severity}".', next_action) from None
 
 
 def _close(file: AuditFile, clean_up: Callable[[], None] | None) -> None:

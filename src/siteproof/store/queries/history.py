@@ -12,6 +12,7 @@ from siteproof.model.results.findings import Severity
 from siteproof.store.audit.comparison import FindingFields, Identities, Mark, unpack_identities
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, unpack_ids
+from siteproof.store.queries.index import finding_kinds
 
 
 class UrlState(IntFlag):
@@ -32,6 +33,8 @@ class FindingRow(NamedTuple):
     lines: Ids
     pages: Ids | list[str]  # Ids of the audit's own URLs, or the paths of a carried finding.
     seen_as: bytes = b""  # For a carried finding: the `UrlState` flags of each path when it was found.
+    selector: str | None = None
+    columns: Ids | None = None
 
 
 class RuleRun(NamedTuple):
@@ -67,9 +70,20 @@ class StoredHistory:
 
     def rule_ids(self, *, with_carried: bool) -> list[tuple[int, str]]:
         """Return the severity's rank and the id of each rule that has findings."""
-        query = "SELECT DISTINCT severity, rule_id FROM causes"
-        rows = self._file.rows(query + " UNION SELECT severity, rule_id FROM carried" * with_carried)
-        return [(Severity(severity).rank, rule_id) for severity, rule_id in rows]
+        carried = self._file.rows("SELECT DISTINCT rule_id, severity FROM carried") if with_carried else ()
+        return [(Severity(severity).rank, rule_id) for rule_id, severity in {*finding_kinds(self._file), *carried}]
+
+    def cause_sizes(self) -> Iterator[tuple[str, int, int]]:
+        """Yield each cause's id, with how many rules and how many findings it has, including the carried ones."""
+        query = """SELECT cause_id, count(DISTINCT rule_id), sum(size) / 4 FROM (
+                SELECT cause_id, rule_id, length(lines) AS size FROM findings
+                UNION ALL SELECT cause_id, rule_id, length(lines) FROM carried
+            ) GROUP BY 1"""
+        return self._file.rows(query)
+
+    def root_rule(self, cause_id: str) -> str | None:
+        """Return the rule of a cause's root, or None if the audit only carries findings of that cause."""
+        return next((one for (one,) in self._file.rows("SELECT rule_id FROM causes WHERE id = ?", cause_id)), None)
 
     def runs(self) -> dict[str, RuleRun]:
         rows = self._file.rows("SELECT rule_id, signature, applies FROM rule_runs")
@@ -90,12 +104,13 @@ class StoredHistory:
 
     def findings(self, rule_id: str) -> Iterator[FindingRow]:
         """Yield the rule's findings that this audit saw itself."""
-        query = """SELECT lines, findings.pages, findings.rule_id, findings.severity, cause_id, target, key, detail,
-                snippet, findings.accepted, title, signature
+        query = """SELECT lines, findings.pages, findings.selector, columns, findings.rule_id, findings.severity,
+                cause_id, target, key, detail, snippet, findings.accepted, title, signature
             FROM findings JOIN causes ON causes.id = cause_id JOIN rule_runs ON rule_runs.rule_id = findings.rule_id
             WHERE findings.rule_id = ? ORDER BY findings.id"""
-        for lines, pages, *fields in self._file.rows(query, rule_id):
-            yield FindingRow(FindingFields(*fields), unpack_ids(lines), unpack_ids(pages))
+        for lines, pages, selector, columns, *fields in self._file.rows(query, rule_id):
+            located = (selector, unpack_ids(columns) if columns else None)
+            yield FindingRow(FindingFields(*fields), unpack_ids(lines), unpack_ids(pages), b"", *located)
 
     def carried(self, rule_id: str) -> Iterator[FindingRow]:
         """Yield the rule's findings that an earlier audit saw, and that this one could not recheck."""

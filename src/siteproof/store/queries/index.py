@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from siteproof.model.facts.outcomes import State
 from siteproof.model.results.columns import PageColumn
+from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PAGE_KINDS, kind_from
 from siteproof.model.results.records import PAGE_COLUMNS
 from siteproof.store.audit.file import AuditFile
@@ -15,8 +16,13 @@ from siteproof.store.audit.packing import Ids, unpack_ids
 from siteproof.store.cache import cached
 from siteproof.store.queries.page_rows import value_sql
 
-# The ORDER BY clause that ranks causes.
-CAUSE_RANK = "accepted IS NOT NULL, severity_rank, reach DESC, equity DESC, count DESC, rule_id, id"
+# An audit of format 1 did not store which causes are urgent, so its critical and high ones are.
+IS_URGENT = f"accepted IS NULL AND coalesce(urgent, severity_rank <= {Severity.HIGH.rank})"
+# The ORDER BY clause that ranks causes. `reach` counts the pages that are meant for search.
+CAUSE_RANK = f"""accepted IS NOT NULL, NOT ({IS_URGENT}), severity_rank, reach DESC, equity DESC, count DESC,
+    rule_id, id"""
+# A cause's rules, the root's first, each with a severity that its findings have. In format 1 a cause had one.
+CAUSE_RULES = "coalesce(rules, rule_id || ':' || severity)"
 
 SORTABLE_COLUMNS = {column.name: column for column in PAGE_COLUMNS if column.sortable}
 _PAGES_PER_BLOCK = 128
@@ -33,11 +39,12 @@ class PageArrays:
 
 @dataclass(frozen=True)
 class CauseArrays:
-    """The id, rule, severity and acceptance of each cause, in the order of their rank."""
+    """The id, rules, severity and acceptance of each cause, in the order of their rank."""
 
     ids: NDArray[np.str_]
     rule_ids: list[str]  # In the order of each rule's worst cause.
-    rule: NDArray[np.uint16]  # Each cause's position in `rule_ids`.
+    rule_sets: list[list[str]]  # Each distinct list of rules that a cause has, the root's first.
+    rule_set: NDArray[np.uint32]  # Each cause's position in `rule_sets`.
     severity_rank: NDArray[np.uint8]
     is_accepted: NDArray[np.bool_]
 
@@ -49,7 +56,9 @@ class IssueArrays:
     row: Ids  # The id of the entry's row in `findings`.
     position: Ids  # The entry's place among that row's pages.
     page: Ids
-    starts: NDArray[np.int64]  # Where the entries of each cause begin.
+    starts: NDArray[np.int64]  # Where the entries of each cause begin. Those of its root's rule come first.
+    kinds: list[tuple[str, Severity]]  # Each rule and severity that findings have.
+    kind: NDArray[np.uint16]  # Each entry's position in `kinds`.
 
 
 @dataclass(frozen=True)
@@ -84,32 +93,61 @@ def _kind_number(state: str, status: int | None, is_indexable: bool, is_read: bo
     return PAGE_KINDS.index(kind_from(State(state), status, is_indexable=is_indexable, is_read=is_read))
 
 
+def kinds_in(rules: str) -> list[tuple[str, Severity]]:
+    """Return the rules and severities that a value of CAUSE_RULES names."""
+    return [(rule_id, Severity(severity)) for rule_id, _, severity in (one.partition(":") for one in rules.split())]
+
+
+def rule_ids_in(rules: str) -> list[str]:
+    return list(dict.fromkeys(rule_id for rule_id, _ in kinds_in(rules)))
+
+
+def finding_kinds(file: AuditFile) -> list[tuple[str, Severity]]:
+    """Return each rule and severity that the audit's findings have, the worst first."""
+    kinds = {kind for (rules,) in file.rows(f"SELECT DISTINCT {CAUSE_RULES} FROM causes") for kind in kinds_in(rules)}
+    return sorted(kinds, key=lambda kind: (kind[1].rank, kind[0]))
+
+
 def cause_arrays(file: AuditFile) -> CauseArrays:
-    query = f"SELECT id, rule_id, severity_rank, accepted IS NOT NULL FROM causes ORDER BY {CAUSE_RANK}"
+    query = f"SELECT id, {CAUSE_RULES}, severity_rank, accepted IS NOT NULL FROM causes ORDER BY {CAUSE_RANK}"
     rows = list(file.rows(query))
-    numbers = {rule_id: number for number, rule_id in enumerate(dict.fromkeys(row[1] for row in rows))}
+    numbers = {rules: number for number, rules in enumerate(dict.fromkeys(row[1] for row in rows))}
+    rule_sets = [rule_ids_in(rules) for rules in numbers]
     return CauseArrays(
         ids=np.array([row[0] for row in rows], dtype=np.str_),
-        rule_ids=list(numbers),
-        rule=np.array([numbers[row[1]] for row in rows], dtype=np.uint16),
+        rule_ids=list(dict.fromkeys(rule_id for rule_ids in rule_sets for rule_id in rule_ids)),
+        rule_sets=rule_sets,
+        rule_set=np.array([numbers[row[1]] for row in rows], dtype=np.uint32),
         severity_rank=np.array([row[2] for row in rows], dtype=np.uint8),
         is_accepted=np.array([row[3] for row in rows], dtype=np.bool_),
     )
 
 
 def issue_arrays(file: AuditFile) -> IssueArrays:
-    rank_of = {cause_id: rank for rank, cause_id in enumerate(cached(file, cause_arrays).ids.tolist())}
+    causes = cached(file, cause_arrays)
+    rank_of = {cause_id: rank for rank, cause_id in enumerate(causes.ids.tolist())}
+    kinds: dict[tuple[str, str], int] = {}
     packed = bytearray()
     found: list[int] = []
-    for row_id, cause_id, pages in file.rows("SELECT id, cause_id, pages FROM findings ORDER BY id"):
+    query = "SELECT id, cause_id, pages, rule_id, severity FROM findings ORDER BY id"
+    for row_id, cause_id, pages, rule_id, severity in file.rows(query):
         packed += pages
-        found += (row_id, rank_of[cause_id], len(pages) // 4)
-    row_ids, ranks, counts = np.array(found, dtype=np.uint32).reshape(-1, 3).T
+        is_effect = rule_id != causes.rule_sets[causes.rule_set.item(rank_of[cause_id])][0]
+        kind = kinds.setdefault((rule_id, severity), len(kinds))
+        found += (row_id, 2 * rank_of[cause_id] + is_effect, len(pages) // 4, kind)
+    row_ids, ranks, counts, row_kinds = np.array(found, dtype=np.uint32).reshape(-1, 4).T
     rank = np.repeat(ranks, counts)
     position = np.arange(len(rank), dtype=np.uint32) - np.repeat(np.cumsum(counts, dtype=np.uint32) - counts, counts)
     order = np.argsort(rank, kind="stable")
-    starts = rank[order].searchsorted(np.arange(len(rank_of) + 1))
-    return IssueArrays(np.repeat(row_ids, counts)[order], position[order], unpack_ids(bytes(packed))[order], starts)
+    starts = rank[order].searchsorted(2 * np.arange(len(rank_of) + 1))
+    return IssueArrays(
+        row=np.repeat(row_ids, counts)[order],
+        position=position[order],
+        page=unpack_ids(bytes(packed))[order],
+        starts=starts,
+        kinds=[(rule_id, Severity(severity)) for rule_id, severity in kinds],
+        kind=np.repeat(row_kinds.astype(np.uint16), counts)[order],
+    )
 
 
 def link_blocks(file: AuditFile) -> LinkBlocks:

@@ -17,6 +17,7 @@ from siteproof.model.url.secrets import MASK
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.cache import cached
 from siteproof.store.queries.index import (
+    IS_URGENT,
     SORTABLE_COLUMNS,
     cause_arrays,
     issue_arrays,
@@ -24,7 +25,7 @@ from siteproof.store.queries.index import (
     page_arrays,
 )
 from siteproof.store.queries.page_rows import SELECT_PAGES
-from siteproof.store.queries.results import IS_URGENT, MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
+from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
 from siteproof.store.queries.structure import pages_with_role, url_count
 
 if TYPE_CHECKING:  # A type checker cannot read a Literal that is computed. The API validates against it.
@@ -87,7 +88,9 @@ class StoredListings(StoredResults):
         items = []
         for rank in ranks[window.offset : window.end].tolist():
             row = next(self._file.rows(f"{SELECT_CAUSES} WHERE id = ?", str(causes.ids[rank])))
-            examples = _smallest(issues.page[issues.starts[rank] : issues.starts[rank + 1]], MAX_EXAMPLES)
+            of_cause = slice(issues.starts[rank], issues.starts[rank + 1])
+            is_root = np.array([rule_id == row[1] for rule_id, _ in issues.kinds])[issues.kind[of_cause]]
+            examples = _smallest(issues.page[of_cause][is_root], MAX_EXAMPLES)
             items.append(self._cause_of(row, [self._masked_url(page_id) for page_id in examples]))
         return Slice(items, len(ranks), window)
 
@@ -95,6 +98,10 @@ class StoredListings(StoredResults):
         """Return a slice of the matching findings, in the order of their causes."""
         issues = cached(self._file, issue_arrays)
         is_wanted = np.repeat(self._matching_causes(wanted), np.diff(issues.starts))
+        if wanted.rule or wanted.severity:  # A cause's other findings may be of other rules, and milder.
+            least = (wanted.severity or Severity.INFO).rank
+            matches = [wanted.rule in (None, "", rule_id) and one.rank <= least for rule_id, one in issues.kinds]
+            is_wanted &= np.array(matches, dtype=bool)[issues.kind]
         if wanted.page:
             is_wanted &= issues.page == (self.page_id(storable(wanted.page)) or 0)
         if wanted.search:
@@ -136,7 +143,7 @@ class StoredListings(StoredResults):
         causes = cached(self._file, cause_arrays)
         mask = causes.severity_rank <= (wanted.severity or Severity.INFO).rank
         if wanted.rule:
-            mask &= wanted.rule in causes.rule_ids and causes.rule == causes.rule_ids.index(wanted.rule)
+            mask &= np.array([wanted.rule in rule_ids for rule_ids in causes.rule_sets], dtype=bool)[causes.rule_set]
         if wanted.cause:
             mask &= causes.ids == storable(wanted.cause)
         return mask

@@ -1,7 +1,7 @@
 """Reads a finished audit's results, as streams. Secrets are masked here, before any output sees them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -24,22 +24,23 @@ from siteproof.model.results.records import (
     PageView,
     RuleInfo,
 )
+from siteproof.model.results.structure import Where
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import relative_to
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask, unpack_ids
 from siteproof.store.masking import Masker
-from siteproof.store.queries.index import CAUSE_RANK
+from siteproof.store.queries.index import CAUSE_RANK, CAUSE_RULES, IS_URGENT, finding_kinds, kinds_in, rule_ids_in
 from siteproof.store.queries.page_rows import SELECT_PAGES, page_decoder
 from siteproof.store.queries.structure import read_reasons, url_count
 
 UrlFilter = Callable[[str], bool]
 
-# An audit of format 1 did not store which causes are urgent, so its critical and high ones are.
-IS_URGENT = f"accepted IS NULL AND coalesce(urgent, severity_rank <= {Severity.HIGH.rank})"
-SELECT_CAUSES = f"""SELECT id, rule_id, severity, title, fix, count, pages, accepted, {IS_URGENT}
+SELECT_CAUSES = f"""SELECT id, rule_id, severity, title, fix, count, pages, accepted, {IS_URGENT},
+        {CAUSE_RULES}, templates, where_kind, where_name, selector, why, advice, markup, fixed_markup
     FROM causes JOIN rule_runs USING (rule_id)"""
-SELECT_FINDINGS = """SELECT rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted
+SELECT_FINDINGS = """SELECT rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted,
+        selector, columns
     FROM findings"""
 
 MAX_EXAMPLES = 5
@@ -54,13 +55,12 @@ class StoredResults:
         self._origin = origin
         self._masker = Masker(file)
         self._page_of = page_decoder(self._masker.mask)
-        self._ranks: list[tuple[int, str]] | None = None
         self._url_of = lru_cache(maxsize=20_000)(self._read_url)
 
     def causes(self) -> Iterator[Cause]:
-        """Yield the causes by severity, then reach, then the link equity of their pages. Accepted ones come last."""
+        """Yield the urgent causes and then the others, each by severity and reach. Accepted ones come last."""
         for row in self._file.rows(f"{SELECT_CAUSES} ORDER BY {CAUSE_RANK}"):
-            yield self._cause_of(row, self._examples(row[0]))
+            yield self._cause_of(row, self._examples(row[0], row[1]))
 
     def cause_ids(self, prefix: str) -> list[str]:
         """Return at most two ids of causes that start with the prefix, which is enough to tell if it is unique."""
@@ -68,29 +68,50 @@ class StoredResults:
         return [cause_id for (cause_id,) in self._file.rows(query, storable(prefix), f"{storable(prefix)}~")]
 
     def issues(
-        self, rule_ids: Sequence[str], wanted: UrlFilter | None, cause: str | None, on: Mask | None = None
+        self,
+        rule_ids: Sequence[str],
+        wanted: UrlFilter | None,
+        cause: str | None,
+        on: Mask | None = None,
+        least: Severity = Severity.INFO,
     ) -> Iterator[Issue]:
-        """Yield the findings of these rules, rule by rule. `wanted` and `on` select pages, and `cause` is an id."""
-        if cause:  # A cause is looked up by its id alone, so that SQLite uses the index on it.
-            rule_ids = [
-                one for (one,) in self._file.rows("SELECT rule_id FROM causes WHERE id = ?", cause) if one in rule_ids
-            ]
-        query = f"{SELECT_FINDINGS} WHERE {'cause_id' if cause else 'rule_id'} = ? ORDER BY id"
-        for rule_id in rule_ids:
-            for row in self._file.rows(query, cause or rule_id):
-                yield from self._issues_of(row, wanted, slice(None) if on is None else on[unpack_ids(row[7])])
+        """Yield the findings of these rules that are at least so severe, the worst first, or a cause's root first.
+
+        `wanted` and `on` select pages, and `cause` is an id.
+        """
+        if cause:  # The plus keeps SQLite to the index on the cause.
+            query = f"{SELECT_FINDINGS} WHERE +rule_id = ? AND severity = ? AND cause_id = ? ORDER BY id"
+            rows = self._file.rows(f"SELECT {CAUSE_RULES} FROM causes WHERE id = ?", cause)
+            kinds = [kind for (rules,) in rows for kind in kinds_in(rules)]
+        else:
+            query, kinds = f"{SELECT_FINDINGS} WHERE rule_id = ? AND severity = ? ORDER BY id", self._kinds
+        for rule_id, severity in kinds:
+            if rule_id in rule_ids and severity.rank <= least.rank:
+                for row in self._file.rows(query, rule_id, severity.value, *filter(None, [cause])):
+                    yield from self._issues_of(row, wanted, slice(None) if on is None else on[unpack_ids(row[7])])
+
+    def issues_as_stored(self, rule_id: str) -> Iterator[Issue]:
+        """Yield one rule's findings in the order in which a comparison reads them."""
+        for row in self._file.rows(f"{SELECT_FINDINGS} WHERE rule_id = ? ORDER BY id", rule_id):
+            yield from self._issues_of(row, None)
 
     def rules_with_findings(self, severity: Severity) -> list[str]:
         """Return the ids of the rules that have findings of this severity or worse, the worst first."""
-        if self._ranks is None:
-            self._ranks = list(self._file.rows("SELECT DISTINCT severity_rank, rule_id FROM causes ORDER BY 1, 2"))
-        return [rule_id for rank, rule_id in self._ranks if rank <= severity.rank]
+        return list(dict.fromkeys(rule_id for rule_id, one in self._kinds if one.rank <= severity.rank))
+
+    @cached_property
+    def _kinds(self) -> list[tuple[str, Severity]]:
+        return finding_kinds(self._file)
 
     def pages(
-        self, wanted: UrlFilter | None, rule_ids: Sequence[str] | None, on: Mask | None = None
+        self,
+        wanted: UrlFilter | None,
+        rule_ids: Sequence[str] | None,
+        on: Mask | None = None,
+        least: Severity = Severity.INFO,
     ) -> Iterator[PageInfo]:
         """Yield the pages in the order that they were found. With `rule_ids`, only those with such a finding."""
-        flagged = None if rule_ids is None else self._pages_with_findings(rule_ids)
+        flagged = None if rule_ids is None else self._pages_with_findings(rule_ids, least)
         for row in self._file.rows(f"{SELECT_PAGES} ORDER BY id"):
             if (
                 (flagged is None or flagged[row[0]])
@@ -165,24 +186,30 @@ class StoredResults:
             yield BlockedUrl(url=self._masker.mask(url), reason=BlockReason(reason))
 
     def _cause_of(self, row: Sequence[Any], examples: list[str]) -> Cause:
-        cause_id, rule_id, severity, title, fix, count, pages, accepted, urgent = row
+        cause_id, rule_id, severity, title, fix, count, pages, accepted, urgent, rules, templates, kind = row[:12]
+        name, selector, why, advice, markup, fixed_markup = map(self._masker.mask_optional, row[12:])
         return Cause(
             id=cause_id,
             rule_id=rule_id,
             severity=Severity(severity),
             title=self._masker.mask(title),
-            fix=fix,
+            fix=advice or fix,
             count=count,
             pages=pages,
             examples=examples,
             accepted=accepted is not None,
-            rule_ids=[rule_id],
+            rule_ids=rule_ids_in(rules),
+            templates=(templates or "").split(),
+            where=Where(kind=kind, name=name or "", selector=selector) if kind else None,
+            why=why or "",
+            markup=markup,
+            fixed_markup=fixed_markup,
             urgent=bool(urgent),
         )
 
     def _issues_of(self, row: Sequence[Any], wanted: UrlFilter | None, among: Any = slice(None)) -> Iterator[Issue]:
         """Yield an issue for each page of a stored finding, or only for the pages at the positions `among`."""
-        rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted = row
+        rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted, selector, columns = row
         severity = Severity(severity)
         local_target = target and relative_to(self._origin, target)
         key = key.replace(self._origin + "/", "/")
@@ -191,7 +218,9 @@ class StoredResults:
             self._masker.mask(detail),
             self._masker.mask(snippet),
         )
-        for page_id, line in zip(unpack_ids(pages)[among].tolist(), unpack_ids(lines)[among].tolist(), strict=True):
+        selector = self._masker.mask_optional(selector)
+        numbers = (unpack_ids(packed)[among].tolist() for packed in (pages, lines, columns or bytes(len(lines))))
+        for page_id, line, column in zip(*numbers, strict=True):
             url = self._url_of(page_id)
             if wanted is None or wanted(url):
                 yield Issue(
@@ -200,7 +229,7 @@ class StoredResults:
                     url=self._masker.mask(url),
                     target=target,
                     detail=detail,
-                    evidence=Evidence(line or None, snippet),
+                    evidence=Evidence(line or None, snippet, selector, column or None),
                     cause_id=cause_id,
                     fingerprint=fingerprint(rule_id, relative_to(self._origin, url), local_target, key),
                     accepted=accepted is not None,
@@ -236,18 +265,20 @@ class StoredResults:
         """Yield every page's id and packed link targets. A subclass with an index skips pages that cannot match."""
         return self._file.rows("SELECT url_id, targets FROM links")
 
-    def _pages_with_findings(self, rule_ids: Sequence[str]) -> bytes:
-        """Return a byte for each URL id, which is 1 where one of these rules has a finding."""
+    def _pages_with_findings(self, rule_ids: Sequence[str], least: Severity) -> bytes:
+        """Return a byte for each URL id, which is 1 where one of these rules has a finding at least so severe."""
         flagged = np.zeros(url_count(self._file), dtype=bool)
         for rule_id in rule_ids:
-            for (pages,) in self._file.rows("SELECT pages FROM findings WHERE rule_id = ?", rule_id):
-                flagged[unpack_ids(pages)] = True
+            for severity, pages in self._file.rows("SELECT severity, pages FROM findings WHERE rule_id = ?", rule_id):
+                if Severity(severity).rank <= least.rank:
+                    flagged[unpack_ids(pages)] = True
         return flagged.tobytes()
 
-    def _examples(self, cause_id: str) -> list[str]:
-        """Return the URLs of the cause's pages that the crawl found first, which are those nearest to the start."""
+    def _examples(self, cause_id: str, rule_id: str) -> list[str]:
+        """Return the URLs of the root's pages that the crawl found first, which are those nearest to the start."""
         page_ids: list[int] = []
-        for (pages,) in self._file.rows("SELECT substr(pages, 1, 400) FROM findings WHERE cause_id = ?", cause_id):
+        query = "SELECT substr(pages, 1, 400) FROM findings WHERE cause_id = ? AND +rule_id = ?"
+        for (pages,) in self._file.rows(query, cause_id, rule_id):
             page_ids = sorted({*page_ids, *unpack_ids(pages).tolist()})[:MAX_EXAMPLES]
         return [self._masked_url(page_id) for page_id in page_ids]
 
