@@ -51,6 +51,7 @@ def show_changed_causes(screen: Screen, changes: Changes, change: Change, max_ca
     screen.line((change.replace("_", " ").capitalize(), _STYLES[change]))
     for cause in causes:
         note = f", {cause.first_seen:,} first seen" if cause.first_seen else ""
+        note += f", {cause.remaining:,} left" if cause.remaining else ""
         screen.paragraph(
             f"{shorten(cause.title, 200)} [{counted(cause.count, 'finding')}{note}]", severity_label(cause.severity)
         )

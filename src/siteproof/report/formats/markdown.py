@@ -142,6 +142,7 @@ def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
 def _changed_cause(cause: ChangedCause) -> str:
     first_seen = f", {cause.first_seen:,} first seen" if cause.first_seen else ""
     figures = f"{cause.severity}, {counted(cause.count, 'finding')}{first_seen}"
+    figures += f", {cause.remaining:,} left" if cause.remaining else ""
     return f"{markdown_text(cause.title, _TITLE_CHARS)} ({figures})"
 
 
