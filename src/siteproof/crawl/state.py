@@ -71,6 +71,13 @@ class FrontierState(Struct):
     sitemap_is_open: bool = False  # URLs that only a sitemap lists may now be read.
     taken_from_sitemap: int = 0
     held: QueueState = field(default_factory=QueueState)
+    reads_postponed: bool = False  # Every pending page is one that had waited for all others.
+
+
+class VariantState(Struct):
+    judgements: int = 0
+    has_variants: bool = False  # Some kind of URL has shown itself to be filters, searches, tools or duplicates.
+    has_released: bool = False  # A kind that was waiting has real pages, and the queue does not show that yet.
 
 
 class TrapState(Struct):
@@ -128,3 +135,4 @@ class CrawlState(Struct):
     pages: PageState = field(default_factory=PageState)
     rendering: RenderState = field(default_factory=RenderState)
     checks: CheckState = field(default_factory=CheckState)
+    variants: VariantState = field(default_factory=VariantState)

@@ -1,1 +1,1 @@
-"""Which page is next: the queue, its depths, and the traps that are kept out of it."""
+"""Which page is next: the queue, its depths, the variants that wait, and the traps that are kept out."""

@@ -1,4 +1,4 @@
-"""Link depths for a crawl that is not breadth-first, where a shorter way to a page can turn up late."""
+"""Link depths for a crawl that samples or postpones pages, where a shorter way to a page can turn up late."""
 
 from collections import deque
 from collections.abc import Iterator

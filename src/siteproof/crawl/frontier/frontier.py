@@ -3,24 +3,29 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 
+import numpy as np
 from msgspec.structs import replace
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier.depths import Depths
 from siteproof.crawl.frontier.traps import LinkingPage, TrapDetector
+from siteproof.crawl.frontier.variants import VariantLearner
 from siteproof.crawl.scope.actions import unexplained
 from siteproof.crawl.scope.scope import Use
 from siteproof.crawl.scope.url_kinds import is_file
 from siteproof.crawl.scope.url_risk import Risk, assess
 from siteproof.crawl.state import PageSource, QueueState
 from siteproof.crawl.url_flags import BLOCKED, FILE, FOUND, LISTED, READ, WANTED
+from siteproof.model.config.levels import NO_PAGE_LIMIT
 from siteproof.model.facts.outcomes import BlockReason
 from siteproof.model.markup.cues import Cue
 from siteproof.model.url.shapes import shape_of
 from siteproof.store.audit.checkpoints import CheckpointLog, key_of
-from siteproof.store.audit.crawl_log import Queued
+from siteproof.store.audit.crawl_log import FIRST_POSTPONED_ROUND, Queued
+from siteproof.store.audit.packing import Mask
 
 _SITEMAP_SHARE = 5  # One page in five is held for URLs that only the sitemap names.
+_MAX_PENDING_POSTPONED = 16
 
 
 class _Queue:
@@ -51,7 +56,7 @@ class _Queue:
 
 
 class Frontier:
-    """Holds three queues: linked URLs, linked URLs that are deferred as possible actions, and the sitemap's URLs."""
+    """Holds four queues: linked URLs, those deferred as possible actions, the sitemap's, and postponed variants."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -69,10 +74,18 @@ class Frontier:
         self._listed = _Queue(state.listed, context.log.listed_after, self._is_due_by_sitemap)
         self._found_by_shape: CheckpointLog[int] = context.checkpoints.open_log("found by shape")
         self._depths: Depths | None = None
+        self._variants = VariantLearner(context)
 
     @property
     def follows_links(self) -> bool:
         return self._state.order in (PageSource.BREADTH_FIRST, PageSource.SAMPLED)
+
+    @property
+    def _postpones(self) -> bool:
+        """Whether filters, searches and tools wait for the other pages. A folder has no limit to save."""
+        settings = self._context.settings
+        is_limited = settings.max_pages < NO_PAGE_LIMIT or settings.request_budget or settings.max_time
+        return self.follows_links and bool(is_limited)
 
     def learn(self, page_url: str, cues: list[Cue]) -> None:
         """Note what a page's links say of their effect. Call this before its links are admitted."""
@@ -98,9 +111,9 @@ class Frontier:
     def admit_links(self, page_id: int, page_depth: int, url_ids: list[int], source: LinkingPage) -> None:
         """Admit a page's links one level below it.
 
-        In a sampled crawl, also queue URLs that are now within the depth.
+        Also queue the URLs that are now within the depth, since a page that was read late may be a shorter way to them.
         """
-        if self._state.order is not PageSource.SAMPLED or self._max_depth is None:
+        if not self.follows_links or self._max_depth is None:
             self.admit(url_ids, page_depth + 1, source)
             return
         self._depths = self._depths or Depths(self._context)
@@ -128,6 +141,8 @@ class Frontier:
                 context.block(url_id, reason, is_page=not file)
             else:
                 self._flags.add(url_id, FILE if file else WANTED)
+                if source and not (file or listed):
+                    self._variants.note_link(url_id, url, source.id, is_from_postponed=self._state.reads_postponed)
                 # A URL that will not be read must not use up its pattern's place in a round.
                 is_sampled = not file and (self._max_depth is None or depth <= self._max_depth)
                 context.log.enqueue(url_id, depth, is_file=file, round=self._round_of(url) if is_sampled else None)
@@ -169,43 +184,98 @@ class Frontier:
             sample_round = self._round_of(self._context.urls.url_of(url_id))
             self._context.log.enqueue(url_id, depth or 1, is_file=False, round=sample_round)
 
-    def next(self, *, is_idle: bool) -> Queued | None:
-        """Take the page to read next. Return None if there is none, or none until the pending pages are stored.
-
-        `is_idle` says that no page is pending.
-        """
-        linked, listed = self._peek_linked(), self._listed.peek()
+    def next(self, pending: int) -> Queued | None:
+        """Take the page to read next. Return None if there is none, or none until the `pending` pages are stored."""
+        is_idle = not pending
+        listed = self._listed.peek()
         max_pages = self._context.settings.max_pages
         reserved_for_sitemap = max_pages // _SITEMAP_SHARE - self._state.taken_from_sitemap
         prefers_sitemap = (
             self._state.order is PageSource.BREADTH_FIRST
             and max_pages - self._context.record.pages <= reserved_for_sitemap
         )
-        if linked and not (listed and prefers_sitemap):
-            stage = self._stage_of(linked)
-            is_new_stage = stage != self._state.stage if self._action_guard else stage > self._state.stage
-            if is_new_stage and not is_idle:
+        while (linked := self._peek_linked()) and not (listed and prefers_sitemap):
+            if not self._enter_stage(self._stage_of(linked), is_idle=is_idle):
                 return None
-            self._state.stage = stage
+            may_wait = self._postpones and not self._flags.has(linked.url_id, LISTED)
+            if may_wait and not self._variants.review(linked.url_id, linked.url, is_idle=is_idle):
+                return None
             if self._state.order is PageSource.SAMPLED:
-                self._context.log.clear_round(linked.position)
+                self._context.log.set_round(linked.position, None)
             else:
                 (self._deferred if self._is_deferred(linked) else self._linked).pop()
-            return linked
+            if may_wait and (rank := self._variants.rank(linked.url_id, linked.url)) is not None:
+                # A signed-in audit keeps to depths, since a link on one page may show that a deeper URL is a command.
+                rank = linked.depth if self._action_guard else rank
+                self._context.log.set_round(linked.position, FIRST_POSTPONED_ROUND + rank)
+                continue
+            self._state.reads_postponed = False
+            return self._requested(linked) if may_wait else linked
         # Until the pending pages are stored, any of them may yet link to the sitemap's URL.
         self._state.sitemap_is_open = self._state.sitemap_is_open or is_idle
         if listed and self._state.sitemap_is_open:
             self._state.taken_from_sitemap += 1
+            self._state.reads_postponed = False
             self._listed.pop()
             return listed
-        return None
+        return None if listed else self._next_postponed(pending)
 
     def has_more(self) -> bool:
-        return bool(self._peek_linked() or self._listed.peek())
+        return bool(self._peek_linked() or self._listed.peek() or self._peek_round(postponed=True))
+
+    def can_wait(self, url_id: int) -> bool:
+        """Whether the URL is an unread page of a kind that has shown itself to be only a variant of other pages."""
+        if not self._context.state.variants.has_variants or self._flags.has(url_id, LISTED | READ | FILE):
+            return False
+        return (
+            self._flags.has(url_id, WANTED)
+            and self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
+        )
+
+    def has_only_variants_left(self) -> bool:
+        unread = np.flatnonzero(self._unread())
+        return bool(len(unread)) and all(self.can_wait(int(url_id)) for url_id in unread)
 
     def unread(self) -> int:
         """Return how many pages in scope were found and not requested."""
-        return int((self._flags.where(WANTED) & ~self._flags.where(READ | BLOCKED)).sum())
+        return int(self._unread().sum())
+
+    def _unread(self) -> Mask:
+        return self._flags.where(WANTED) & ~self._flags.where(READ | BLOCKED)
+
+    def _next_postponed(self, pending: int) -> Queued | None:
+        """Take a URL that has waited for all other pages. Few are pending at once, since each may lead to a page."""
+        if pending and not (self._state.reads_postponed and pending < _MAX_PENDING_POSTPONED):
+            return None
+        if (queued := self._peek_round(postponed=True)) is None:
+            return None
+        if self._action_guard and not self._enter_stage(queued.round, is_idle=not pending):
+            return None
+        self._variants.review(queued.url_id, queued.url, is_idle=not pending, may_pause=False)
+        self._context.log.set_round(queued.position, None)
+        self._state.reads_postponed = True
+        return self._requested(queued)
+
+    def _requested(self, queued: Queued) -> Queued:
+        """Add a URL to the samples. If a kind has proved to have real pages, its URLs go to the front of the wait."""
+        log = self._context.log
+        self._variants.note_request(queued.url_id, queued.url)
+        if self._variants.take_release() and not self._action_guard:
+            position = 0
+            while batch := log.queued_after(position):
+                position = batch[-1].position
+                for one in batch:
+                    if one.round > FIRST_POSTPONED_ROUND and not self.can_wait(one.url_id):
+                        log.set_round(one.position, FIRST_POSTPONED_ROUND)
+        return queued
+
+    def _enter_stage(self, stage: int, *, is_idle: bool) -> bool:
+        """Go on to a stage. Return False if the pages of the one before must be stored first."""
+        is_new_stage = stage != self._state.stage if self._action_guard else stage > self._state.stage
+        if is_new_stage and not is_idle:
+            return False
+        self._state.stage = stage
+        return True
 
     def _stage_of(self, queued: Queued) -> int:
         """Return the stage of a queued URL: its sampling round, or its depth where that matters.
@@ -228,9 +298,12 @@ class Frontier:
     def _peek_linked(self) -> Queued | None:
         if self._state.order is not PageSource.SAMPLED:
             return self._peek_plain_or_deferred() if self._action_guard else self._linked.peek()
+        return self._peek_round(postponed=False)
+
+    def _peek_round(self, *, postponed: bool) -> Queued | None:
         log = self._context.log
-        while (queued := log.earliest_round()) and not self._is_due_by_link(queued):
-            log.clear_round(queued.position)
+        while (queued := log.earliest_round(postponed=postponed)) and not self._is_due_by_link(queued):
+            log.set_round(queued.position, None)
         return queued
 
     def _peek_plain_or_deferred(self) -> Queued | None:

@@ -10,6 +10,7 @@ from siteproof.crawl.frontier.counters import Counters
 from siteproof.crawl.parsing.markup import SHORT_PAGE_WORDS
 from siteproof.crawl.state import TrapState
 from siteproof.model.facts.page import Page
+from siteproof.model.parameters.names import names_a_page_number, names_a_record
 from siteproof.model.results.stored import CrawlRecord, Trap
 from siteproof.model.url.parsing import path_and_query, path_of
 from siteproof.model.url.query import parameters
@@ -30,8 +31,6 @@ _FREE_CALENDAR_STEPS = 24
 _NEW_WORDS_OF_A_DATE = 8
 _EARLIEST_YEAR = 1990
 
-_PAGING = frozenset({"page", "p", "pg", "paged", "start", "offset"})
-_RECORD_KEY = re.compile(r"(item|product|article|post|p)?_?id|sku|item|product|article|post|slug|topic|title")
 _FREE_COMBINATIONS = 50
 _COMBINATIONS_PER_VALUE = 2
 
@@ -42,6 +41,7 @@ _MAX_TRAPS = 100
 class LinkingPage(Struct, frozen=True):
     """The page that a URL was found on."""
 
+    id: int
     url: str
     is_empty_date: bool = False  # The page is dated and short, and says what the one before it said.
     repeats_ancestor: bool = False  # The page has the same content as one at least two folders above it.
@@ -73,7 +73,7 @@ class TrapDetector:
             self._state.contents += 1
         levels_down = folder[len(earlier) :].count("/") if folder.startswith(earlier) else 0
         repeats_series = self._counters.repeats(page, text, new_links)
-        return LinkingPage(page.url, self._is_empty_date(page, text), levels_down >= 2, repeats_series)
+        return LinkingPage(page.id, page.url, self._is_empty_date(page, text), levels_down >= 2, repeats_series)
 
     def _is_empty_date(self, page: Page, text: str) -> bool:
         """Whether a page looks like an empty day of a calendar: it is short, and has a date in its URL.
@@ -145,13 +145,13 @@ class TrapDetector:
 
         A catalogue brings a new value with each URL, while filters only recombine the same few.
         """
-        if "?" not in url or any(_RECORD_KEY.fullmatch(name) for name, _ in parameters(url)):
+        if "?" not in url or any(names_a_record(name) and not names_a_page_number(name) for name, _ in parameters(url)):
             return False
         path, seen = path_of(url), self._filters
         values = {
             key_of(path, name, value)
             for name, joined in parameters(url)
-            if name not in _PAGING
+            if not names_a_page_number(name)
             for value in re.split(r"[,|]", joined)
         }
         if not values:

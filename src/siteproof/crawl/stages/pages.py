@@ -212,9 +212,7 @@ class PageReader:
             return None
         if self._hops:
             job = self._hops.popleft()
-        elif self._record.pages < self._context.settings.max_pages and (
-            queued := self._frontier.next(is_idle=not pending)
-        ):
+        elif self._record.pages < self._context.settings.max_pages and (queued := self._frontier.next(pending)):
             job = self.begin(queued.url_id, queued.url, queued.depth)
         else:
             return None

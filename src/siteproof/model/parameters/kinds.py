@@ -136,6 +136,11 @@ def _scope_of_tool(subject: str, origin: str, segments: list[str]) -> str:
     return section_of(subject) if len(segments) > 1 else origin
 
 
+def values_of(part: Part) -> list[str]:
+    """Return each choice that the part makes. `red,blue` is two."""
+    return [one for value in part.values for one in re.split("[,|]", value) if one]
+
+
 def token_of(text: str) -> str:
     """Return the last segment of a path or a name, in a form that is the same in a path and in a query."""
     last = unquote(text).partition("?")[0].rstrip("/").rpartition("/")[2]

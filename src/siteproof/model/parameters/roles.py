@@ -11,6 +11,7 @@ from siteproof.model.parameters.effects import (
     Heading,
     combines,
     compare,
+    compare_headings,
     last_page,
 )
 from siteproof.model.parameters.kinds import NUMBER, Kind, Part, path_parts, pieces_of, query_parts
@@ -72,6 +73,8 @@ class _Evidence:
         are_own = [not words_of(title or "") >= words_of(parent or "") for title, parent in titles]
         if 2 * sum(are_own) > len(titles) and not (is_hinted or names_a_page_number(name)):
             return _IDENTIFIES
+        if not (is_hinted or self._is_numeric) and self._have_own_headings():
+            return _IDENTIFIES
         if may_paginate and self._paginates():
             return _PAGINATES
         if not self._with_parents or names_a_record(name) or names_a_category(name):
@@ -127,8 +130,14 @@ class _Evidence:
     def _mostly(self, heading: Heading) -> bool:
         return 2 * sum(one.heading is heading for one in self._comparisons) > len(self._comparisons)
 
+    def _have_own_headings(self) -> bool:
+        """Whether most pages have an h1 of their own. This spares the reading of their links."""
+        pairs = ((self.pages.page(url), self.pages.page(part.rest)) for url, part in self.uses)
+        headings = [compare_headings(one, two) for one, two in pairs if one and two and one.is_html and two.is_html]
+        return 2 * headings.count(Heading.OWN) > len(headings)
+
     def _points_within_pages(self) -> bool:
-        """Whether several pages stay as they are with the parameter, as a topic does with the id of one of its posts."""
+        """Whether several pages stay as they are with the parameter, as a topic does with the id of a post in it."""
         unchanged = [
             parent.url
             for sample, parent, _ in self._with_parents

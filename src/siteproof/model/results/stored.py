@@ -88,6 +88,7 @@ class CrawlRecord(Struct, kw_only=True):
     left_alone: int = 0  # URLs that were not requested, because they may be actions.
     is_guarded: bool = False  # Credentials were sent, so links that could change the site were not requested.
     is_gated: bool = False  # It runs with --fail-on, so no page counts as unchanged until it is downloaded.
+    left_only_variants: bool = False  # A limit left nothing unread but filter, search, tool and duplicate URLs.
 
     @property
     def is_folder(self) -> bool:

@@ -17,6 +17,9 @@ from siteproof.store.audit.packing import PackedPage, pack_ids
 from siteproof.store.audit.visit_row import is_noindex, visit_row
 from siteproof.store.database import insert
 
+FIRST_POSTPONED_ROUND = 1 << 40
+"""URLs that wait for all other pages are in this round or a later one, whatever the crawl's order."""
+
 _BATCH_ROWS = 512
 _NOTHING_PACKED = PackedPage(None, None, None)
 _INSERT_LIKENESS = f"""INSERT OR REPLACE INTO likeness (url_id, {", ".join(ASPECTS)}, sketch)
@@ -46,16 +49,16 @@ class CrawlLog:
         query = "INSERT OR REPLACE INTO frontier (url_id, depth, is_file, round) VALUES (?, ?, ?, ?)"
         self._sql.execute(query, (url_id, depth, is_file, round))
 
-    def earliest_round(self) -> Queued | None:
-        """Return the first queued URL of the lowest round of a sampled crawl, or None if no URL has a round."""
-        query = """SELECT position, url_id, url, depth, round FROM frontier JOIN urls ON urls.id = url_id
-            WHERE round IS NOT NULL ORDER BY round, position LIMIT 1"""
+    def earliest_round(self, *, postponed: bool = False) -> Queued | None:
+        """Return the first queued URL of the lowest round, among the postponed URLs or among the others."""
+        query = f"""SELECT position, url_id, url, depth, round FROM frontier JOIN urls ON urls.id = url_id
+            WHERE round {">=" if postponed else "<"} {FIRST_POSTPONED_ROUND} ORDER BY round, position LIMIT 1"""
         row = self._sql.execute(query).fetchone()
         return Queued(*row) if row else None
 
-    def clear_round(self, position: int) -> None:
-        """Take the URL at this position out of its round, so that `earliest_round` no longer returns it."""
-        self._sql.execute("UPDATE frontier SET round = NULL WHERE position = ?", (position,))
+    def set_round(self, position: int, round: int | None) -> None:
+        """Move the URL at this position to a round. With None, `earliest_round` no longer returns it."""
+        self._sql.execute("UPDATE frontier SET round = ? WHERE position = ?", (round, position))
 
     def add_listed(self, url_ids: Sequence[int], rows: Sequence[ListedUrl]) -> None:
         """Store the rows of the user's URL list."""
@@ -68,7 +71,7 @@ class CrawlLog:
 
     def queued_after(self, position: int) -> list[Queued]:
         """Return the next batch of pages in the frontier after this position."""
-        query = """SELECT position, url_id, url, depth FROM frontier JOIN urls ON urls.id = url_id
+        query = """SELECT position, url_id, url, depth, coalesce(round, 0) FROM frontier JOIN urls ON id = url_id
             WHERE position > ? AND NOT is_file ORDER BY position LIMIT ?"""
         return [Queued(*row) for row in self._sql.execute(query, (position, _BATCH_ROWS))]
 
