@@ -87,6 +87,8 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     elif has_pages and summary.score is None:
         warnings.append("No page's content could be checked, so there is no score.")
     warnings += [*record.warnings, *ruleset.warnings, *unmatched_pattern_warnings(file, record, settings)]
+    if not (settings.single or settings.urls):  # The config speaks of the whole site, not of a few named pages.
+        warnings += model.warnings
     warnings += [f"{tally.rule.id} was not checked: {tally.crash}." for tally in tallies if tally.crash]
     return Verdicts(
         summary=summary,

@@ -25,4 +25,10 @@ RULE_TABLES = """
 # name = "sku"
 # selector = "[data-sku]"
 # attribute = "data-sku"
+
+# Your own name or page type for a template, chosen by its id, a url pattern or an example.
+# [[template]]
+# url = "/recipes/*"
+# name = "recipes"
+# page_type = "article"
 """

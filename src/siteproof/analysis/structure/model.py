@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from siteproof.analysis.parameters.site_parameters import SiteParameters
+from siteproof.analysis.structure.components.locator import Locator
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Source
 from siteproof.model.results.locations import NOWHERE, Location
@@ -29,6 +30,7 @@ class Template:
     pages: int = 0
     examples: list[str] = field(default_factory=list)
     url_patterns: list[str] = field(default_factory=list)
+    folder: str = ""  # As in "/blog/", if all its pages are under one, after any language.
 
 
 class SiteModel:
@@ -40,6 +42,8 @@ class SiteModel:
         self.template = np.full(size, NO_TEMPLATE, dtype=np.int32)  # An index into `templates`.
         self.page_type = np.zeros(size, dtype=np.uint8)  # An index into `PAGE_TYPES`.
         self.meant_for_search = np.full(size, -1, dtype=np.int8)  # 1 for yes, 0 for no, and -1 for unknown.
+        self.locator: Locator | None = None
+        self.warnings: list[str] = []
 
     def template_of(self, url_id: int) -> Template | None:
         index = self.template.item(url_id)
@@ -63,4 +67,6 @@ class SiteModel:
 
     def locate(self, page_id: int, at: Source) -> Location:
         """Return where a finding's evidence is in its page, and which components hold it."""
-        return NOWHERE
+        if at.line is None or self.locator is None or (template := self.template.item(page_id)) == NO_TEMPLATE:
+            return NOWHERE
+        return self.locator.locate(page_id, template, at)

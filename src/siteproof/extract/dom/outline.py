@@ -3,10 +3,9 @@
 import msgspec
 from turbohtml import Element, Node
 
-from siteproof.model.structure.outline import Outline, Positions, pack_numbers
+from siteproof.model.structure.outline import TEXT_MARKUP, Outline, Positions, pack_numbers
 
-# Text-level markup is most of a page of documentation, and says nothing of its template.
-_WITHOUT_TEXT_MARKUP = ":not(span,code,em,strong,b,i,br,path,g,use,option),:not(pre,code,dt,em,strong,b,i,span,a)>span"
+_WITHOUT_TEXT_MARKUP = f":not({','.join(TEXT_MARKUP)}),:not(pre,code,dt,em,strong,b,i,span,a)>span"
 _MAX_ELEMENTS = 30_000
 _MAX_CLASS_CHARS = 600
 

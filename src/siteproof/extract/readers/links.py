@@ -11,7 +11,7 @@ from siteproof.extract.dom.parsed import ParsedPage
 from siteproof.extract.dom.places import places_of
 from siteproof.extract.dom.references import References
 from siteproof.extract.readers.link_texts import TERSE_TEXTS
-from siteproof.model.markup.anchors import Link
+from siteproof.model.markup.anchors import MAX_HREF_CHARS, Link
 from siteproof.model.markup.located import Place
 from siteproof.model.url.secrets import mask_passwords
 
@@ -19,7 +19,6 @@ ANCHORS = ("a", "area")
 MAX_LINKS = 50_000
 
 _MAX_TEXT_CHARS = 100
-_MAX_HREF_CHARS = 300
 _MAX_NOSCRIPT_TAGS = 10_000
 _MAX_NOSCRIPT_CHARS = 1_000_000
 _ANCHOR_START = re.compile(r"<a(?:rea)?\s", re.IGNORECASE)
@@ -87,7 +86,7 @@ class LinkReader:
                     break
                 shown = mask_passwords(href) if "@" in href else href
                 at = holder or anchor
-                links[url] = Link(shown[:_MAX_HREF_CHARS], text, at.source_line, place, at.source_col)
+                links[url] = Link(shown[:MAX_HREF_CHARS], text, at.source_line, place, at.source_col)
             urls.append(url)
         self.is_full = self.is_full or len(urls) - first < len(anchors) or characters > _MAX_CHARACTERS
         self._anchors += anchors[: len(urls) - first]

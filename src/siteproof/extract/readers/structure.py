@@ -39,7 +39,7 @@ _MAX_LEAD_ELEMENTS = 60
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,60})"')
 _LANGUAGE_PATH = re.compile(r"(?:https?://[^/]+)?/([a-z]{2}(?:-[A-Za-z]{2,4})?)(?:/|$)")
 _PAGE_NUMBER = re.compile(r"(?:[?&](?:page|paged|p)=|/page/)\d")
-_TRAIL_SEPARATOR = re.compile(r"\s[›»>/→]\s")  # noqa: RUF001
+_TRAIL_SEPARATOR = re.compile(r"\s[›»>/→]\s")
 
 
 class StructureReader:

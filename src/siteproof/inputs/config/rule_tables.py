@@ -7,12 +7,17 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from siteproof.inputs.config.values import GivenValue, invalid_config, validation_error
-from siteproof.model.config.rule_config import Accept, Check, Extract, RuleConfig
+from siteproof.model.config.rule_config import Accept, Check, Extract, RuleConfig, TemplateChange
 from siteproof.model.config.setting_types import NEW_INPUT
 from siteproof.model.errors import InputError, did_you_mean
 from siteproof.model.text import printable, shorten
 
-_ENTRIES: dict[str, type[BaseModel]] = {"accept": Accept, "check": Check, "extract": Extract}
+_ENTRIES: dict[str, type[BaseModel]] = {
+    "accept": Accept,
+    "check": Check,
+    "extract": Extract,
+    "template": TemplateChange,
+}
 _SYNONYMS = {
     **dict.fromkeys(("css", "select"), "selector"),
     **dict.fromkeys(("pattern", "pages", "path", "urls"), "url"),
@@ -22,6 +27,7 @@ _SYNONYMS = {
     "name": "id",
     "id": "name",
     "why": "reason",
+    "type": "page_type",
 }
 _REQUIREMENTS = {
     "date": "must be a date such as 2030-01-31",

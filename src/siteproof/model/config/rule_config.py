@@ -1,4 +1,4 @@
-"""What siteproof.toml says about rules: changes to them, accepted findings, custom checks and extraction."""
+"""What siteproof.toml says about rules: changes to them, accepted findings, custom checks, columns and templates."""
 
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from siteproof.model.config.setting_types import AcceptPatterns, Patterns
 from siteproof.model.results.findings import Severity
+from siteproof.model.results.structure import PageType
 from siteproof.model.url.patterns import Pattern, PatternSet
 
 MAX_ENTRIES = 200
@@ -128,6 +129,24 @@ class Extract(Query):
         return self
 
 
+class TemplateChange(_OnPages):
+    """A name or a page type of your own for one of the site's templates."""
+
+    id: _Words | None = Field(None, description="The template's id, as `siteproof templates` shows it.")
+    url: Patterns = Field((), description="A pattern, or a list of them, that most of the template's pages match.")
+    example: _Words | None = Field(None, description="The path or URL of one of the template's pages.")
+    name: Annotated[_Words, Field(max_length=100)] | None = Field(None, description="What to call the template.")
+    page_type: PageType | None = Field(None, description="The type of all its pages.")
+
+    @model_validator(mode="after")
+    def _chooses_and_changes(self) -> Self:
+        if [self.id, self.url or None, self.example].count(None) != 2:
+            raise ValueError("needs exactly one of id, url and example")
+        if self.name is None and self.page_type is None:
+            raise ValueError("needs a name, a page_type or both")
+        return self
+
+
 class RuleConfig(_Table):
     rules: dict[str, Annotated[RuleChange, BeforeValidator(_spelled_out, json_schema_input_type=_ShortChange)]] = Field(
         default={}, description='By rule id: "off", a severity, or a table of enabled, severity and thresholds.'
@@ -135,3 +154,6 @@ class RuleConfig(_Table):
     accept: list[Accept] = Field(default=[], max_length=10 * MAX_ENTRIES, description="Findings that do not count.")
     check: list[Check] = Field(default=[], max_length=MAX_ENTRIES, description="Rules of your own.")
     extract: list[Extract] = Field(default=[], max_length=MAX_ENTRIES, description="Columns of your own.")
+    template: list[TemplateChange] = Field(
+        default=[], max_length=MAX_ENTRIES, description="Names and types of templates."
+    )

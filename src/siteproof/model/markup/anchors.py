@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from siteproof.model.markup.located import Located, Place
 
+MAX_HREF_CHARS = 300  # A link's href is cut off here.
+
 
 class Link(Struct, array_like=True, frozen=True, gc=False):
     """The first `<a>` or `<area>` on a page that leads to one URL."""

@@ -6,6 +6,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+TEXT_MARKUP = ("span", "code", "em", "strong", "b", "i", "br", "path", "g", "use", "option")
+"""The tags that an outline may leave out. They are most of a page of documentation, and say nothing of its template."""
+
 _SHORT, _LONG = "H", "I"
 
 

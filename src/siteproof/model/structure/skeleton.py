@@ -47,7 +47,9 @@ class Zone(IntEnum):
     TEXT = 3  # It is part of running text.
     LEAD = 4  # It is no element, but says what the content starts with.
     HINT = 5  # It is no element, but a class of the body or a type of structured data.
-    UNSEEN = 6  # It has no features.
+    URL = 6  # It is a part of the form of the page's URL, which analysis adds.
+    TOP_URL = 7  # It is the same, for a page at the top level.
+    UNSEEN = 8  # It has no features.
 
 
 class Context(NamedTuple):

@@ -21,6 +21,7 @@ from siteproof.model.config.target import ListedUrl
 from siteproof.model.errors import SiteproofError
 from siteproof.model.results.records import Progress, Summary
 from siteproof.model.results.stored import CrawlRecord
+from siteproof.model.url.parsing import origin_of
 from siteproof.model.url.secrets import mask_secrets
 from siteproof.rules.ruleset import RuleSet
 from siteproof.service.running.compare import compare
@@ -31,6 +32,7 @@ from siteproof.service.stored.earlier import History, last_audit
 from siteproof.service.stored.finished import FinishedAudit, opened
 from siteproof.store.audit.checkpoints import Checkpoints
 from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.structure import keep_earlier_templates
 from siteproof.store.database import folder_errors
 from siteproof.store.queries.earlier import EarlierAudit
 
@@ -110,6 +112,10 @@ class AuditRun:
                 self.on_progress(Progress(phase="rules", done=record.pages))
             if record.stop_reason != "interrupted":
                 Checkpoints(file).discard()  # This commits with the verdicts, which reuse the space.
+            if earlier := baseline or last:
+                keep_earlier_templates(
+                    file, origin_of(record.start_url), earlier.file, origin_of(earlier.record.start_url)
+                )
             with folder_errors(file.path.parent):
                 verdicts = analyse(file, record, self.plan.settings, self.ruleset)
             compare((file, record), verdicts, last, baseline, self.history, self.data_dir)

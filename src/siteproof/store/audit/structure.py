@@ -8,6 +8,7 @@ import msgspec
 
 from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.model.text import storable
+from siteproof.model.url.parsing import relative_to
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.database import insert
 
@@ -36,6 +37,16 @@ def save_templates(file: AuditFile, templates: Iterable[TemplateInfo]) -> None:
             "score": template.score,
         }
         insert(file.sql, "templates", row)
+
+
+def keep_earlier_templates(file: AuditFile, origin: str, earlier: AuditFile, earlier_origin: str) -> None:
+    """Store which template each page had in an earlier audit, so that ids last, even through a rerun."""
+    file.sql.execute("DELETE FROM earlier_templates")
+    rows = earlier.rows("SELECT url, template FROM page_roles JOIN urls ON id = url_id WHERE template IS NOT NULL")
+    file.sql.executemany(
+        "INSERT OR IGNORE INTO earlier_templates (url_id, template) SELECT id, ?2 FROM urls WHERE url = ?1",
+        ((origin + path if (path := relative_to(earlier_origin, url)) != url else url, old) for url, old in rows),
+    )
 
 
 def save_template_scores(file: AuditFile, scores: Mapping[str, int | None]) -> None:

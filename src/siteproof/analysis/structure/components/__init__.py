@@ -1,0 +1,1 @@
+"""Finds the element behind a finding, its selector, and the components of the site that hold it."""

@@ -1,0 +1,82 @@
+"""A page's outline as a tree that can be walked."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+
+from siteproof.model.structure.class_names import Classes, lasting_name, read_classes
+from siteproof.model.structure.outline import Outline, unpack_numbers
+from siteproof.model.structure.skeleton import Step, Steps, key_of
+
+_DECODER = msgspec.msgpack.Decoder(Outline)
+_NO_ATTRIBUTES: dict[str, str] = {}
+
+Label = tuple[str, str]
+"""An element's tag, and the name that its classes or id give it."""
+
+
+class Tree:
+    """Elements are known by their index in the outline. The root is 0."""
+
+    def __init__(self, packed: bytes) -> None:
+        self.outline = _DECODER.decode(packed)
+        self.tags = self.outline.tags
+        self.parents = unpack_numbers(self.outline.parents, len(self.tags))
+        self._with_tag: dict[str, list[int]] = {}
+        self._steps: dict[int, Step] = {}
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        children = defaultdict(list)
+        for index, parent in enumerate(self.parents):
+            children[parent].append(index)
+        del children[0][0]
+        return children
+
+    def with_tag(self, tag: str) -> list[int]:
+        if tag not in self._with_tag:
+            self._with_tag[tag] = [index for index, one in enumerate(self.tags) if one == tag]
+        return self._with_tag[tag]
+
+    def path(self, index: int) -> list[int]:
+        """Return an element's ancestors from the root down, and then the element."""
+        path = [index]
+        while index:
+            path.append(index := self.parents[index])
+        return path[::-1]
+
+    def descendants(self, index: int) -> Iterator[int]:
+        """Yield the elements inside one, level by level."""
+        level = self.children[index]
+        while level:
+            yield from level
+            level = [child for one in level for child in self.children[one]]
+
+    def attributes(self, index: int) -> dict[str, str]:
+        return self.outline.attributes.get(index, _NO_ATTRIBUTES)
+
+    def classes(self, index: int) -> Classes:
+        return read_classes(self.outline.classes[index])
+
+    def label(self, index: int) -> Label:
+        return self.tags[index], read_classes(self.outline.classes[index]).name
+
+    def names(self, index: int) -> tuple[str, ...]:
+        """Return what an element's classes and id call it."""
+        id_name = lasting_name(self.attributes(index).get("id", ""))
+        return (*self.classes(index).names, id_name) if id_name else self.classes(index).names
+
+    def steps(self, path: list[int]) -> list[Step]:
+        """Return the zone and features of each element of a path, as they are in the page's skeleton."""
+        outline, steps = self.outline, list[Step]()
+        within = Steps.at_root(has_main=outline.has_main)
+        for index in path:
+            if (step := self._steps.get(index)) is None:
+                key = key_of(self.tags[index], outline.classes[index], self.attributes(index), outline.marks.get(index))
+                step = self._steps[index] = within[key]
+            steps.append(step)
+            if index < outline.ordered:
+                within = step.children
+        return steps

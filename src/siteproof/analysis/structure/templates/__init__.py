@@ -1,0 +1,1 @@
+"""Finds the templates of a site, and gives them ids and names."""

@@ -1,0 +1,148 @@
+"""Groups pages by their skeletons.
+
+Pages with the same skeleton and form of URL are one seed. Seeds are taken in batches, the commonest first and ties by
+hash, so the order of the crawl does not matter. Each is compared with the groups so far, and only the few that fit
+none are compared with one another.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from siteproof.analysis.structure.templates.features import FeatureTable, Floats
+from siteproof.analysis.structure.templates.profiles import Comparer, compare
+from siteproof.analysis.structure.templates.url_forms import UrlForm, form_of
+from siteproof.model.structure.skeleton import Zone, feature
+
+_MAX_DISTANCE = 0.7
+_BATCH_SEEDS = 64
+_MAX_TEMPLATES = 200  # Past this, a page joins the nearest, however far that is.
+
+Skeleton = tuple[int, str, bytes]
+"""A page's id, URL and skeleton."""
+
+
+class Clusters(NamedTuple):
+    page_ids: NDArray[np.uint32]
+    groups: NDArray[np.intp]  # The group of each of those pages, numbered from 0.
+    features: FeatureTable
+    shares: Floats  # By group and feature's column: the share of the group's pages that have it.
+
+
+def cluster(pages: Iterable[Skeleton], read: Callable[[list[int]], Iterable[Skeleton]]) -> Clusters:
+    """Group the pages by template. `read` gives some of them again by their ids, so that none is held in memory."""
+    ids, hashes, parts = array("I"), array("Q"), array("Q")
+    for page_id, url, skeleton in pages:
+        form = form_of(url)
+        ids.append(page_id)
+        hashes.append(xxh3_64_intdigest(skeleton + _url_features(form)))
+        parts.append(_part_of_site(form.section, form.depth))
+    page_ids = np.array(ids, np.uint32)
+    _, firsts, seed_of, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    _, part_of, part_sizes = np.unique(parts, return_inverse=True, return_counts=True)
+    spreads = counts / (part_sizes[part_of[firsts]] * len(part_sizes))
+
+    def batches() -> Iterator[tuple[NDArray[np.intp], list[bytes]]]:
+        for start in range(0, len(order), _BATCH_SEEDS):
+            seeds = order[start : start + _BATCH_SEEDS]
+            found = read(page_ids[firsts[seeds]].tolist())
+            yield seeds, [skeleton + _url_features(form_of(url)) for _, url, skeleton in found]
+
+    table = FeatureTable(
+        one for seeds, packed in batches() for one in zip(packed, counts[seeds], spreads[seeds], strict=True)
+    )
+    groups = _Groups(Comparer(table), len(order))
+    for seeds, packed in batches():
+        groups.add(seeds, packed, counts[seeds].tolist())
+    groups.finish()
+    return Clusters(page_ids, groups.of_seed[seed_of], table, groups.profiles.having / groups.profiles.pages[:, None])
+
+
+@lru_cache(maxsize=1024)
+def _url_features(form: UrlForm) -> bytes:
+    zone = Zone.URL if form.section or form.query else Zone.TOP_URL  # Pages of all kinds live at the top level.
+    section = form.section or ("?" if form.query else "/" * form.depth)
+    return array("I", (feature(section, zone), feature(str(form), zone))).tobytes()
+
+
+@lru_cache(maxsize=1024)
+def _part_of_site(section: str, depth: int) -> int:
+    return xxh3_64_intdigest(f"{section}/{min(depth, 3)}".encode(errors="replace"))
+
+
+class _Groups:
+    """The groups so far, and the group of each seed."""
+
+    def __init__(self, comparer: Comparer, seeds: int) -> None:
+        self._comparer = comparer
+        self.profiles = comparer.profiles([], [])
+        self.of_seed = np.full(seeds, -1)
+
+    def add(self, seeds: NDArray[np.intp], skeletons: list[bytes], counts: list[int]) -> None:
+        """Put each seed in the nearest group that it fits, and group the others among themselves."""
+        comparer, added = self._comparer, self._comparer.profiles(skeletons, counts)
+        known = len(self.profiles.pages)
+        fits = np.zeros(len(seeds), bool)
+        if known:
+            distance = compare(comparer.traits(added), comparer.traits(self.profiles)).distance
+            nearest = distance.argmin(axis=1)
+            fits = (distance.min(axis=1) < _MAX_DISTANCE) | (known >= _MAX_TEMPLATES)
+            self.of_seed[seeds[fits]] = nearest[fits]
+            for group in np.unique(nearest[fits]).tolist():
+                self.profiles.add(group, added, np.flatnonzero(fits & (nearest == group)))
+        if len(rest := np.flatnonzero(~fits)):
+            self.of_seed[seeds[rest]] = known + np.arange(len(rest))
+            self.profiles = self.profiles.join(added.take(rest))
+            self._join_nearest()
+
+    def finish(self) -> None:
+        if len(self.profiles.pages) > 1:
+            self._join_nearest()
+            self._adopt_incomplete()
+
+    def _join_nearest(self) -> None:
+        """Join the two nearest groups, again and again, until none are near."""
+        comparer, profiles = self._comparer, self.profiles
+        traits = comparer.traits(profiles)
+        distance = compare(traits, traits).distance
+        np.fill_diagonal(distance, np.inf)
+        into = np.arange(len(distance))
+        while distance.min() < _MAX_DISTANCE:
+            kept, gone = sorted(divmod(int(distance.argmin()), len(distance)))
+            profiles.add(kept, profiles, np.array([gone]))
+            into[into == gone] = kept
+            joined = comparer.traits(profiles.take(slice(kept, kept + 1)))
+            for part, value in zip(traits, joined, strict=True):
+                part[kept] = value[0]
+            is_other = into == np.arange(len(into))
+            is_other[kept] = False
+            distance[kept] = distance[:, kept] = np.where(is_other, compare(joined, traits).distance[0], np.inf)
+            distance[gone] = distance[:, gone] = np.inf
+        self._renumber(into)
+
+    def _adopt_incomplete(self) -> None:
+        """Give the few pages that have next to nothing of their own to the template that their URLs and hints fit.
+
+        Such a page has lost its main content, say. It is that template's outlier, and no template of its own.
+        """
+        traits = self._comparer.traits(self.profiles)
+        found, pages = compare(traits, traits), traits.pages
+        fits = (found.own < 1.5) & (found.agreement >= 0.7) & (3 * pages[:, None] <= pages)
+        best = np.where(fits, found.agreement + pages / (10 * pages.max()), 0).argmax(axis=1)
+        into = np.arange(len(pages))
+        for group in np.argsort(-pages, kind="stable").tolist():
+            if fits[group].any():
+                into[group] = into[best[group]]
+                self.profiles.add(into[group], self.profiles, np.array([group]))
+        self._renumber(into)
+
+    def _renumber(self, into: NDArray[np.intp]) -> None:
+        kept, numbers = np.unique(into, return_inverse=True)
+        self.profiles = self.profiles.take(kept)
+        self.of_seed = np.where(self.of_seed < 0, -1, numbers[self.of_seed])

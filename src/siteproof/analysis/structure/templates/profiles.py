@@ -1,0 +1,125 @@
+"""Describes groups of pages by how many of them have each feature, and measures how far apart two groups are.
+
+What counts is what nearly all pages of one group have and the other's lack. If only one side has such features, they
+may be optional parts of one template, such as reviews. If both have, the pages come from different code. Either is
+weighed against what the two share beyond the site's layout, and against the hints of URLs and structured data.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.analysis.structure.templates.features import FeatureTable, Floats, unpack_features
+from siteproof.model.structure.skeleton import ZONE_MASK, Zone
+
+_WEIGHTS = {Zone.LAYOUT: 0.03, Zone.CONTENT: 1, Zone.PLAIN: 0.6, Zone.TEXT: 0.02, Zone.LEAD: 2}
+_WEIGHT_BY_ZONE = np.array([_WEIGHTS.get(Zone(zone), 0) for zone in range(len(Zone))], np.float32)
+
+
+class Profiles(NamedTuple):
+    """Groups of pages, one in each row. All are sums over a group's pages, so that two groups are joined by adding."""
+
+    pages: Floats
+    having: Floats  # By feature: the pages that have it.
+    weight: Floats  # By feature: the sum of the weights of the zones that those have it in.
+    private: Floats  # The weight of the features that no other page has.
+
+    def take(self, rows: NDArray[np.intp] | slice) -> "Profiles":
+        return Profiles(*(part[rows] for part in self))
+
+    def join(self, other: "Profiles") -> "Profiles":
+        return Profiles(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def add(self, row: int, other: "Profiles", other_rows: NDArray[np.intp]) -> None:
+        for mine, theirs in zip(self, other, strict=True):
+            mine[row] += theirs[other_rows].sum(axis=0)
+
+
+class Traits(NamedTuple):
+    """Profiles in the form in which they are compared, by products of matrices."""
+
+    pages: Floats
+    private: Floats
+    typical: Floats  # By feature: its weight, if most of the pages have it.
+    lacking: Floats  # By feature: 1 if none of the pages has it, and 0 if a good part do.
+    held: Floats  # By feature: the root of its worth as something that two groups share.
+    hints: Floats  # By hint: the share of the pages that have it.
+    urls: Floats  # By part of a URL's form: the share of the pages that have it, times its worth.
+    has_url: Floats
+
+    def take(self, rows: NDArray[np.intp] | slice) -> "Traits":
+        return Traits(*(part[rows] for part in self))
+
+
+class Comparison(NamedTuple):
+    """Each of some groups, in rows, compared with each of some others, in columns."""
+
+    own: Floats  # The weight of what only the row's group has.
+    others: Floats  # The weight of what only the column's group has.
+    shared: Floats
+    agreement: Floats  # From 0 to 1: how far their URLs and hints say that they are one.
+    distance: Floats
+
+
+class Comparer:
+    def __init__(self, table: FeatureTable) -> None:
+        self._table = table
+        zones = table.zones
+        self._hints, self._urls = np.flatnonzero(zones == Zone.HINT), np.flatnonzero(zones >= Zone.URL)
+        rarity = np.clip((0.9 - table.spread) / 0.3, 0, 1)
+        self._hint_worth = np.sqrt(rarity[self._hints])
+        self._url_worth = np.where(zones[self._urls] == Zone.URL, 0.5, 0.25).astype(np.float32)
+        self._worth = np.maximum(rarity, 0.25)
+        # What authors write into the text of some pages says little of the template where it stands alone.
+        self._softening = np.clip(1 - 2 * table.text_share, 0.15, 1)
+
+    def profiles(self, skeletons: Sequence[bytes], counts: Sequence[int]) -> Profiles:
+        """Return a profile for each skeleton, which `counts` pages have."""
+        rows, values = unpack_features(skeletons)
+        columns, pages = self._table.columns(values), np.array(counts, np.float32)
+        weights = _WEIGHT_BY_ZONE[values & ZONE_MASK] * pages[rows]
+        having, weight = np.zeros((2, len(pages), self._table.size), np.float32)
+        having[rows, columns] = pages[rows]
+        np.maximum.at(weight, (rows, columns), weights)
+        having[:, -1] = weight[:, -1] = 0
+        private = np.bincount(rows, weights * (columns == self._table.size - 1), len(pages)).astype(np.float32)
+        return Profiles(pages, having, weight, private)
+
+    def traits(self, profiles: Profiles) -> Traits:
+        pages = profiles.pages[:, None]
+        share = profiles.having / pages
+        weight = profiles.weight / np.maximum(profiles.having, 1) * self._softening
+        urls = share[:, self._urls]
+        return Traits(
+            pages=profiles.pages,
+            private=profiles.private / profiles.pages**2,
+            typical=weight * np.maximum(2 * share - 1, 0),
+            lacking=np.maximum(1 - 4 * share, 0),
+            held=np.sqrt(weight * self._worth) * share,
+            hints=share[:, self._hints] * self._hint_worth,
+            urls=urls * self._url_worth,
+            has_url=np.minimum(20 * urls, 1),
+        )
+
+
+def compare(first: Traits, second: Traits) -> Comparison:
+    own = first.typical @ second.lacking.T + first.private[:, None]
+    others = first.lacking @ second.typical.T + second.private
+    shared = first.held @ second.held.T
+    agreement = _agreement(first, second)
+    # One page shows little of what is typical, so its URL counts less against it.
+    certainty = 1 - 1 / (1 + np.minimum(first.pages[:, None], second.pages))
+    one_sided = 0.2 + 1.3 * (1 - agreement) * certainty
+    difference = np.sqrt(np.minimum(own, others)) + one_sided * np.sqrt(np.maximum(own, others))
+    # Rounding keeps the last bits of a sum, which differ between processors, from deciding a tie.
+    return Comparison(own, others, shared, agreement, np.round(difference / np.sqrt(shared + 1), 4))
+
+
+def _agreement(first: Traits, second: Traits) -> Floats:
+    by_url = np.maximum(first.urls @ second.has_url.T, first.has_url @ second.urls.T)
+    shared = first.hints @ second.hints.T
+    either = (first.hints**2).sum(axis=1)[:, None] + (second.hints**2).sum(axis=1) - shared
+    agreement: Floats = (by_url + shared / np.maximum(either, 1)) / (1 + np.minimum(either, 1))
+    return agreement
