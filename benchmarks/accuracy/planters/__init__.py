@@ -1,6 +1,7 @@
 """A planter for each rule, written from what such faults look like on real sites and not from the rule's code."""
 
 from benchmarks.accuracy.planters import (
+    absences,
     accessibility,
     canonicals,
     content,
@@ -32,5 +33,6 @@ _MODULES = (
     security,
     accessibility,
     trust,
+    absences,
 )
 PLANTERS = {planter.rule: planter for module in _MODULES for planter in module.PLANTERS}

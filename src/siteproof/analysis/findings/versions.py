@@ -28,7 +28,7 @@ class VersionIndex:
         pages = page_languages(file) if has_several_languages(file) else ()
         rows = np.fromiter(map(self._row, pages), _ROW)
         self._tags = list(self._numbers)
-        self._ids, self._own = rows["id"].copy(), rows[["key", "language"]]
+        self._ids, self._own = rows["id"].copy(), rows
         self._rows = np.sort(rows, order=("key", "id"))
         self._keys = self._rows["key"].copy()
         self._group = lru_cache(maxsize=256)(self._read_group)
@@ -38,9 +38,13 @@ class VersionIndex:
         at = int(self._ids.searchsorted(np.int32(url_id))) if len(self._ids) else 0
         if at == len(self._ids) or self._ids[at] != url_id:
             return []
-        key, language = self._own[at].item()
+        key, _, language, has_hreflang = self._own[at].item()
         tag = self._tags[language]
-        return [version for version in self._group(key) if are_different(tag, version.language)]
+        group = self._group(key)
+        # Where /en/ has the entries, / is only another address of it.
+        if not has_hreflang and any(one.has_hreflang and one.language == tag for one in group):
+            return []
+        return [version for version in group if are_different(tag, version.language)]
 
     def _row(self, page: PageLanguage) -> tuple[int, int, int, bool]:
         key, mark = split_language(page.url, frozenset((primary_language(page.declared), page.detected)))

@@ -87,7 +87,9 @@ def _is_joined(page: Page, version: Version, site: Site) -> bool:
     ):
         return True
     other = site.page(version.url) if version.has_hreflang else None
-    return other is not None and has_alternate(other, page.url)
+    if other is None:
+        return False
+    return has_alternate(other, page.url) or primary_language(_language_of(page)) in other.once(_languages_named)
 
 
 def _languages_named(page: Page) -> set[str]:
