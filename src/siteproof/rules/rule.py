@@ -56,6 +56,7 @@ class Rule:
     plugin: str | None = None  # The entry point that it came from.
     explains: tuple[Explains, ...] = ()  # The findings of other rules that join its causes.
     remedy: Remedy = NO_REMEDY
+    is_severity_configured: bool = False  # Then no finding is graver.
 
     @property
     def id(self) -> str:

@@ -77,7 +77,9 @@ def _changed(rule: Rule, change: RuleChange) -> Rule:
     if {"shortest", "longest"} <= thresholds.keys() and thresholds["shortest"] > thresholds["longest"]:
         raise _invalid(f"In [rules], shortest of {rule.id} is above its longest.", "Lower the one, or raise the other.")
     info = structs.replace(rule.info, severity=change.severity or rule.info.severity, thresholds=thresholds)
-    return replace(rule, info=info, check=partial(rule.check, **change.thresholds))
+    return replace(
+        rule, info=info, check=partial(rule.check, **change.thresholds), is_severity_configured=bool(change.severity)
+    )
 
 
 def _check_threshold(rule: Rule, name: str, value: Any) -> None:

@@ -123,6 +123,9 @@ class Site(Protocol):
     def sharing(self, aspect: Aspect, page: Page) -> Sharers | None:
         """Return the indexable pages that equal this one in the aspect, itself included, or None if it is alone."""
 
+    def pages_with_canonical(self, url: str) -> int:
+        """Count the other pages, meant for search, that name the URL as their canonical. One alone counts as 0."""
+
     def near_copy(self, page: Page, alike: float) -> NearCopy | None:
         """Return an indexable page that shares at least `alike` of this page's main content, but not all of it."""
 

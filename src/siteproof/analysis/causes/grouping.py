@@ -44,7 +44,7 @@ class CauseGrouper:
         is_milder = finding.severity is not None and finding.severity.rank > info.severity.rank
         lead = Lead(
             info.id,
-            finding.severity if finding.severity and is_milder else info.severity,
+            finding.severity if finding.severity and (is_milder or not rule.is_severity_configured) else info.severity,
             accepted,
             finding.cause or "",
             finding.shared if finding.cause else None,

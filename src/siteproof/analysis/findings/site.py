@@ -159,6 +159,13 @@ class StoredSite:
     def sharing(self, aspect: Aspect, page: Page) -> Sharers | None:
         return self._sharers(aspect, likeness(page, aspect)) if self._duplicates[aspect].is_shared[page.id] else None
 
+    def pages_with_canonical(self, url: str) -> int:
+        return self._shared_canonicals.get(url, 0)
+
+    @cached_property
+    def _shared_canonicals(self) -> dict[str, int]:
+        return dict(self._facts.shared_canonicals())
+
     def near_copy(self, page: Page, alike: float) -> NearCopy | None:
         copies = self._near_copies(alike)
         if not (partner := copies.partner.item(page.id)):

@@ -93,7 +93,7 @@ class Scoring:
     def _faults(self, tallies: Iterable[Tally]) -> Iterator[Fault]:
         for tally in tallies:
             rule, counted = tally.rule, np.zeros(len(self._content), dtype=bool)
-            for severity in list(Severity)[rule.info.severity.rank :] if tally.failed else ():
+            for severity in Severity if tally.failed else ():
                 # A page counts once for each rule, by its worst finding.
                 if (urls := self._findings.failing(rule.id, len(counted), severity) & ~counted).any():
                     yield Fault(severity, None if rule.reach is Reach.SITE else urls)

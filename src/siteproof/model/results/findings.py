@@ -117,7 +117,7 @@ class Finding:
     shared: SharedCause | None = None
     """A wider change that would fix `cause` together with others."""
     severity: Severity | None = None
-    """A milder severity than the rule's, where less is at stake on this page. A graver one is ignored."""
+    """Another severity than the rule's, where less or more is at stake. It never exceeds one that the config sets."""
 
     @property
     def place(self) -> str:

@@ -47,6 +47,12 @@ class Traits(Struct, kw_only=True, frozen=True, omit_defaults=True):
     "if_not_indexable" holds only for a page that is not indexable, or whose canonical is on another site.
     """
 
+    by_page_type: bool = False
+    """Its subjects are pages of some types, so a page that only got another type is neither fixed nor newly faulty."""
+
+    spares_targets: bool = False
+    """It passes over a link whose target is not meant for search, so a target's new intent is no fix and no fault."""
+
     reports_failed_request: bool = False
     """Its finding is that the page's request failed. Once that is accepted, the page does not count as withheld."""
 

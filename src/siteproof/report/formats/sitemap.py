@@ -134,7 +134,7 @@ def _entries(audit: Reportable) -> Iterator[bytes]:
 def _belongs_in_sitemap(page: PageInfo, root: str) -> bool:
     if not page.indexable or page.status != 200 or not page.url.startswith(root):
         return False
-    return _is_canonical(page) and MASK not in page.url
+    return page.meant_for_search is not False and _is_canonical(page) and MASK not in page.url
 
 
 def _is_canonical(page: PageInfo) -> bool:

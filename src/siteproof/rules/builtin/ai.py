@@ -12,7 +12,7 @@ from siteproof.rules.builtin.indexing.directives import SEARCH_ENGINES, has_dire
 from siteproof.rules.helpers.audit_kinds import NO_PROBE, PROBE_INCONCLUSIVE, owns_its_root
 from siteproof.rules.helpers.evidence import join_words
 from siteproof.rules.helpers.sources import CRAWLING, ROBOTS_META
-from siteproof.rules.helpers.subjects import html_page
+from siteproof.rules.helpers.subjects import for_search, html_page
 from siteproof.rules.rule import Findings, page_rule, site_rule
 from siteproof.rules.site import Site
 
@@ -62,7 +62,7 @@ def ai_search_blocked(site: Site) -> Findings:
     "content-needs-javascript",
     Severity.MEDIUM,
     Category.AI,
-    applies=html_page,
+    applies=for_search(html_page),
     source=f"{CRAWLING}/javascript/javascript-seo-basics",
     whole_page=True,
     version=2,
@@ -113,7 +113,7 @@ def llms_txt_invalid(site: Site) -> Findings:
         yield Finding(f"/llms.txt {what}.", at=Seen(shorten(first, 100) or "an empty file", 1), target=probe.url)
 
 
-@page_rule("snippet-restricted", Severity.INFO, Category.AI, applies=has_directives, source=ROBOTS_META)
+@page_rule("snippet-restricted", Severity.INFO, Category.AI, applies=for_search(has_directives), source=ROBOTS_META)
 def snippet_restricted(page: Page, fewest_characters: int = 50) -> Findings:
     """The page keeps its text out of search snippets and AI answers.
 

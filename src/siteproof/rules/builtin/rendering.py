@@ -11,7 +11,7 @@ from siteproof.model.url.parsing import same_page
 from siteproof.rules.helpers.audit_kinds import published
 from siteproof.rules.helpers.sources import CRAWLING
 from siteproof.rules.helpers.stylesheets import check_stylesheet
-from siteproof.rules.helpers.subjects import html_page
+from siteproof.rules.helpers.subjects import for_search, html_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
@@ -115,7 +115,7 @@ def render_changes_indexing(page: Page, site: Site) -> Findings:
     "render-changes-title",
     Severity.LOW,
     Category.RENDERING,
-    applies=rendered_page,
+    applies=for_search(rendered_page),
     source=_BASICS,
     traits=Traits(needs_browser=True),
 )
@@ -139,7 +139,7 @@ def render_changes_title(page: Page) -> Findings:
     "render-only-links",
     Severity.MEDIUM,
     Category.RENDERING,
-    applies=rendered_page,
+    applies=for_search(rendered_page),
     source=_BASICS,
     traits=Traits(needs_browser=True),
 )

@@ -10,7 +10,7 @@ from siteproof.model.url.parsing import is_written_in_full, resolve, same_page
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN
 from siteproof.rules.helpers.evidence import describe_route, join_words
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, html_page, searchable
+from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, for_search, html_page, searchable
 from siteproof.rules.helpers.url_kinds import split_page_number
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
@@ -62,7 +62,11 @@ def open_graph_missing(page: Page) -> Findings:
 
 
 @cross_page_rule(
-    "open-graph-image-not-ok", Severity.MEDIUM, Category.SOCIAL, applies=_has_social_tags, source=_OPEN_GRAPH
+    "open-graph-image-not-ok",
+    Severity.MEDIUM,
+    Category.SOCIAL,
+    applies=for_search(_has_social_tags),
+    source=_OPEN_GRAPH,
 )
 def open_graph_image_not_ok(page: Page, site: Site) -> Findings:
     """The image that the page offers for sharing cannot be loaded.
@@ -89,7 +93,9 @@ def open_graph_image_not_ok(page: Page, site: Site) -> Findings:
             )
 
 
-@cross_page_rule("open-graph-url-mismatch", Severity.LOW, Category.SOCIAL, applies=_has_social_tags, source=_OPEN_GRAPH)
+@cross_page_rule(
+    "open-graph-url-mismatch", Severity.LOW, Category.SOCIAL, applies=for_search(_has_social_tags), source=_OPEN_GRAPH
+)
 def open_graph_url_mismatch(page: Page, site: Site) -> Findings:
     """The page has an og:url that is neither its URL nor its canonical.
 
@@ -118,7 +124,7 @@ def open_graph_url_mismatch(page: Page, site: Site) -> Findings:
         )
 
 
-@page_rule("twitter-card-invalid", Severity.LOW, Category.SOCIAL, applies=_has_social_tags, source=_CARDS)
+@page_rule("twitter-card-invalid", Severity.LOW, Category.SOCIAL, applies=for_search(_has_social_tags), source=_CARDS)
 def twitter_card_invalid(page: Page) -> Findings:
     """The page has a twitter:card that X cannot show.
 

@@ -121,7 +121,12 @@ def url_slash_duplicate(page: Page, site: Site) -> Findings:
         return
     address, mark, query = page.url.partition("?")
     url = (address[:-1] if address.endswith("/") else f"{address}/") + mark + query
-    if (other := site.page(url)) and other.indexable and competes_with(page, url, site):
+    if (
+        (other := site.page(url))
+        and other.indexable
+        and other.meant_for_search is not False
+        and competes_with(page, url, site)
+    ):
         yield Finding(f"The page also answers at {site.short(url)}.", _both_return_200(page, url, site), url)
 
 

@@ -1,8 +1,12 @@
 """Which pages a rule judges. The runner calls each predicate once a page, however many rules use it."""
 
+from collections.abc import Callable
+from functools import cache
+
 from siteproof.model.facts.outcomes import State
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import NotChecked
+from siteproof.model.results.structure import UTILITY_TYPES, PageType
 
 NO_RESPONSE = NotChecked("the page gave no answer")
 NOT_REQUESTED = NotChecked("the page was not requested")
@@ -42,13 +46,29 @@ def content_page(page: Page) -> bool | NotChecked:
 
 
 def not_noindex(page: Page) -> bool | NotChecked:
-    """Whether the page is a content page that search engines are not told to leave out."""
-    return not page.noindex and content_page(page)
+    """Whether the page is a content page that is not noindex, nor of a type that should be."""
+    return not (page.noindex or is_utility(page)) and content_page(page)
 
 
 def searchable(page: Page) -> bool | NotChecked:
-    """Whether the page is a content page that can appear in search results under its own URL."""
-    return (page.indexable or not page.is_html) and content_page(page)
+    """Whether the page is a content page that can appear in search results under its own URL, and may be meant to."""
+    return page.meant_for_search is not False and (page.indexable or not page.is_html) and content_page(page)
+
+
+@cache
+def for_search(applies: Callable[[Page], bool | NotChecked]) -> Callable[[Page], bool | NotChecked]:
+    """Narrow a predicate to the pages that may be meant for search. A rule about search has nothing to tell others."""
+    return lambda page: page.meant_for_search is not False and applies(page)
+
+
+def is_utility(page: Page) -> bool:
+    """Whether the page is a facet, a search, an account page or a tool, and the site has not made it a landing page."""
+    return page.meant_for_search is False and page.page_type in UTILITY_TYPES
+
+
+def is_main_content(page: Page) -> bool:
+    """Whether the page is an article, a product or a home page that is meant for search."""
+    return page.meant_for_search is True and page.page_type in (PageType.ARTICLE, PageType.PRODUCT, PageType.HOME)
 
 
 def sitemap_url(page: Page) -> bool | NotChecked:

@@ -27,6 +27,9 @@ _SELECT_PAGE_FACTS = """
     LEFT JOIN sitemap_urls ON sitemap_urls.url_id = urls.id
 """
 
+# A page that is not meant for search competes with none.
+_MAY_COMPETE = "url_id NOT IN (SELECT url_id FROM page_roles WHERE meant_for_search = 0)"
+
 Figures = tuple[str, int | None, int | None, int | None, int | None]
 """A page's state, status, depth, size and response time."""
 
@@ -124,8 +127,15 @@ class StoredFacts:
 
     def sketches(self) -> Iterator[tuple[int, bytes]]:
         """Yield the id and text sketch of the first page with each distinct content, in order of id."""
-        firsts = "SELECT min(url_id) FROM likeness WHERE content IS NOT NULL GROUP BY content"
+        firsts = f"SELECT min(url_id) FROM likeness WHERE content IS NOT NULL AND {_MAY_COMPETE} GROUP BY content"
         return self.file.rows(f"SELECT url_id, sketch FROM likeness WHERE url_id IN ({firsts}) ORDER BY url_id")
+
+    def shared_canonicals(self) -> Iterator[tuple[str, int]]:
+        """Yield each URL that several other pages, all meant for search, name as their canonical, and their number."""
+        return self._file.rows(
+            """SELECT canonical, count(*) FROM visits JOIN urls ON id = url_id JOIN page_roles USING (url_id)
+            WHERE meant_for_search AND canonical != url GROUP BY canonical HAVING count(*) > 1"""
+        )
 
     def has_unread_pages(self) -> bool:
         """Whether the site has a page that search engines may read, and that this audit did not request as one."""

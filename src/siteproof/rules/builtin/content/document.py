@@ -10,7 +10,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.rules.helpers.audit_kinds import HOME_NOT_READ, NO_PROBE, PROBE_INCONCLUSIVE
 from siteproof.rules.helpers.sources import APPEARANCE, MDN
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, NEEDS_SCRIPTS, content_page
+from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, NEEDS_SCRIPTS, content_page, for_search
 from siteproof.rules.rule import Findings, page_rule, site_rule
 from siteproof.rules.site import Site
 
@@ -78,7 +78,7 @@ def charset_conflict(page: Page) -> Findings:
     "viewport-missing",
     Severity.HIGH,
     Category.CONTENT,
-    applies=has_whole_head,
+    applies=for_search(has_whole_head),
     source=f"{MDN}/HTML/Reference/Elements/meta/name/viewport",
     traits=Traits(parts=("viewport",)),
 )

@@ -3,6 +3,7 @@
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.structure import PageType
 from siteproof.model.text import counted, shorten
 from siteproof.rules.helpers.sources import HELPFUL_CONTENT, MDN
 from siteproof.rules.helpers.subjects import content_page, searchable
@@ -10,12 +11,13 @@ from siteproof.rules.helpers.url_kinds import is_article_like, is_listing
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
+_MAY_BE_ARTICLES = (PageType.ARTICLE, PageType.OTHER, PageType.ERROR)
 _MIN_SIBLINGS = 8
 _HEADINGS = f"{MDN}/HTML/Reference/Elements/Heading_Elements"
 
 
 def _article_like(page: Page) -> bool | NotChecked:
-    subject = searchable(page)
+    subject = page.page_type in _MAY_BE_ARTICLES and searchable(page)
     return subject if subject and is_article_like(page.url) and not is_listing(page.url) else False
 
 
@@ -58,17 +60,23 @@ def h1_multiple(page: Page) -> Findings:
 
 
 @cross_page_rule(
-    "thin-content", Severity.MEDIUM, Category.CONTENT, applies=_article_like, source=HELPFUL_CONTENT, whole_page=True
+    "thin-content",
+    Severity.MEDIUM,
+    Category.CONTENT,
+    applies=_article_like,
+    source=HELPFUL_CONTENT,
+    whole_page=True,
+    traits=Traits(by_page_type=True),
 )
 def thin_content(page: Page, site: Site, fewest_words: int = 200, listing_links: int = 20) -> Findings:
     """An article has very little text.
 
-    Search engines set no word count, but a page that says this little seldom answers a question. A URL is taken
-    for an article if its last segment has a hyphen or a digit, and for a listing if it is that of an archive, or if its
+    Search engines set no word count, but a page that says this little seldom answers a question. Only pages
+    whose last segment has a hyphen or a digit are judged, and no listing, product or home page, nor one whose
     main content has over listing_links internal links. Menus, headers and footers are not counted. It is low where
     most pages of the template are as short, as release notes are.
 
-    Fix: cover the subject more fully, merge the page into a related one, or mark it noindex.
+    Fix: cover the subject more fully, or merge the page into a related one and redirect it there.
     """
     html = page.html
     if html.main_word_count < fewest_words and html.main_internal_links <= listing_links and not html.truncated:

@@ -12,21 +12,22 @@ from siteproof.model.url.parsing import is_web, origin_of, same_page
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN, UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import describe_route
 from siteproof.rules.helpers.sources import CANONICALS
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, is_file, not_noindex
+from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, is_file, is_main_content, is_utility, not_noindex
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
 _NOT_COMPARED = NotChecked("the canonical's content could not be compared")
+_MIN_SHARING_A_CANONICAL = 3
 _VARIANT_SHARE = 0.8  # A variant shares at least this much of its canonical's text.
 _SHORT_VARIANT_SHARE = 0.5  # This much is enough if only a few passages differ.
 _FEW_PASSAGES = 15  # A passage starts at each word, so a changed word alters three or four.
 
 
 def declares_canonical(page: Page) -> bool | NotChecked:
-    """Whether the page has a canonical to judge. Noindex pages and unlisted pages that only refresh are exempt."""
+    """Whether the page has a canonical to judge. Noindex and utility pages, and unlisted refreshes, are exempt."""
     # A canonical in a shell's own markup counts, whatever its scripts go on to do.
     if page.is_html and page.canonical:
-        return not page.noindex and (page.in_sitemap or not page.html.refresh)
+        return not (page.noindex or is_utility(page)) and (page.in_sitemap or not page.html.refresh)
     if (subject := not_noindex(page)) is not True:
         return subject
     return not page.html.head_complete and HEAD_CUT_SHORT
@@ -152,7 +153,8 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
     """The canonical points to another URL.
 
     It asks search engines to show that URL instead of this page. Outside the sitemap that is fine for a variant:
-    one that points to a healthy page with the same or nearly the same content, or to itself without the query.
+    one that points to a healthy page with the same or nearly the same content, or to itself without the query. It is
+    critical where several articles or products name one page that is not theirs.
 
     Fix: set the canonical to the page's own public URL. If the page really is a variant, point it to a working
     page with the same content and list only that one in the sitemap.
@@ -168,6 +170,10 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
             yield Finding(detail, at=canonical, target=url, cause=f"{{where}} has a canonical that is a {scheme} URL")
         elif site.record.start_url == FOLDER_URL and not site.is_internal(url):
             yield ADDRESS_UNKNOWN
+        elif _is_named_by_a_layout(url, page, site):
+            fault = f"The canonical points to {site.short(url)}, as that of other, different pages does."
+            cause = f"{{where}} has a canonical to {site.short(url)}"
+            yield Finding(fault, canonical, url, cause=cause, severity=Severity.CRITICAL)
         elif not site.is_internal(url):
             detail = f"The canonical points to {url}, which is on another origin."
             yield Finding(detail, at=canonical, target=url, cause=f"{{where}} has a canonical on {origin_of(url)}")
@@ -177,6 +183,13 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
             yield Finding(detail, canonical, url, cause=cause, gap="{where} has a canonical to another page")
         elif not same_page(url, page.url.partition("?")[0]):
             yield from _judge_variant(page, canonical, site)
+
+
+def _is_named_by_a_layout(url: str, page: Page, site: Site) -> bool:
+    """Whether the page is one of several articles or products that name the URL, and is no variant of it."""
+    if not is_main_content(page) or site.pages_with_canonical(url) < _MIN_SHARING_A_CANONICAL:
+        return False
+    return not site.is_internal(url) or isinstance(_fault_as_canonical(url, page, site), str)
 
 
 def _judge_variant(page: Page, canonical: Located, site: Site) -> Findings:

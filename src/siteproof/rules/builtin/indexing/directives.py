@@ -13,7 +13,7 @@ from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.rules.helpers.evidence import noindex_mechanism
 from siteproof.rules.helpers.sources import NOINDEX, ROBOTS_META
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, html_page
+from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, for_search, html_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
@@ -52,7 +52,7 @@ def _may_be_noindex(page: Page) -> bool | NotChecked:
     "noindex-hidden-by-robots",
     Severity.HIGH,
     Category.INDEXING,
-    applies=_may_be_noindex,
+    applies=for_search(_may_be_noindex),
     source=NOINDEX,
     traits=Traits(quotes_disallow=True),
 )
@@ -109,7 +109,7 @@ def robots_directive_unknown(page: Page) -> Findings:
     "unavailable-after-passed",
     Severity.HIGH,
     Category.INDEXING,
-    applies=_may_expire,
+    applies=for_search(_may_expire),
     source=ROBOTS_META,
     traits=Traits(hides_page="always"),
 )
@@ -131,7 +131,7 @@ def unavailable_after_passed(page: Page, site: Site) -> Findings:
                 yield Finding(detail, at=tag, gap="{where} has an unavailable_after date that has passed")
 
 
-@page_rule("nofollow-page", Severity.MEDIUM, Category.INDEXING, applies=has_directives, source=ROBOTS_META)
+@page_rule("nofollow-page", Severity.MEDIUM, Category.INDEXING, applies=for_search(has_directives), source=ROBOTS_META)
 def nofollow_page(page: Page) -> Findings:
     """The page tells search engines not to follow its links.
 

@@ -11,7 +11,14 @@ from siteproof.rules.helpers.evidence import join_words, noindex_mechanism
 from siteproof.rules.helpers.files import FILE_UNKNOWN, SIZE_UNKNOWN, loaded_file
 from siteproof.rules.helpers.redirect_chains import redirect_chain_from
 from siteproof.rules.helpers.sources import CRAWLERS, CRAWLING, NOINDEX, SITE_MOVES
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, PAGE_CUT_SHORT, html_page
+from siteproof.rules.helpers.subjects import (
+    HEAD_CUT_SHORT,
+    PAGE_CUT_SHORT,
+    for_search,
+    html_page,
+    is_main_content,
+    is_utility,
+)
 from siteproof.rules.helpers.url_kinds import is_error_page, is_utility_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule, site_rule
 from siteproof.rules.site import Site
@@ -21,8 +28,8 @@ _NEEDED_TO_RENDER = (AssetKind.STYLESHEET, AssetKind.SCRIPT)
 
 
 def _entry_point(page: Page) -> bool:
-    """Whether the page is the start URL, or a URL of the site that a sitemap lists."""
-    return page.is_start or (page.in_sitemap and page.is_internal(page.url))
+    """Whether the page is the start URL, an article or a product, or a URL of the site that a sitemap lists."""
+    return page.is_start or is_main_content(page) or (page.in_sitemap and page.is_internal(page.url))
 
 
 def _own_url(page: Page) -> bool:
@@ -33,27 +40,31 @@ def _own_url(page: Page) -> bool:
     "noindex-on-200",
     Severity.CRITICAL,
     Category.INDEXING,
-    applies=html_page,
+    applies=for_search(html_page),
     source=NOINDEX,
-    traits=Traits(parts=("indexability",), sitemap="stricter_if_listed", hides_page="always"),
+    traits=Traits(by_page_type=True, parts=("indexability",), sitemap="stricter_if_listed", hides_page="always"),
     advice={"WordPress": 'under Settings > Reading, untick "Discourage search engines from indexing this site".'},
 )
 def noindex_on_200(page: Page) -> Findings:
     """A working page tells search engines not to index it.
 
-    The page is dropped from search results. This is often a setting left over from a staging site. Sign-in, cart,
-    account, search, archive and error pages, and pages that only redirect, are exempt unless a sitemap lists them.
+    The page is dropped from search results. This is often a setting left over from a staging site. Facets,
+    searches, account pages and tools are exempt. So are archives, legal notices, error pages and pages that only
+    redirect, unless a sitemap lists them. It is medium where the site does not say whether it means the page for search.
 
     Fix: remove noindex from the robots meta tag or the X-Robots-Tag header, unless the page is meant to stay out
     of search results.
     """
     if tag := page.noindex:
-        if page.in_sitemap or not (page.html.refresh or is_utility_page(page.url) or is_error_page(page.url)):
+        is_hinted = not is_main_content(page) and (is_utility_page(page.url) or is_error_page(page.url))
+        if page.in_sitemap or not (page.html.refresh or is_hinted):
+            is_unsaid = page.meant_for_search is None and page.template is not None
             mechanism = noindex_mechanism(tag)
             yield Finding(
                 f"The page answers 200, but {mechanism} says not to index it.",
                 at=tag,
                 gap=f"{{where}} is kept out of search results by {mechanism}",
+                severity=Severity.MEDIUM if is_unsaid else None,
             )
     elif not page.html.head_complete:
         yield HEAD_CUT_SHORT
@@ -67,24 +78,32 @@ def noindex_on_200(page: Page) -> Findings:
     all_sitemaps=True,
     source=_ROBOTS,
     version=2,
-    traits=Traits(sitemap="listed_or_start", reads="robots_txt", hides_page="always", quotes_disallow=True),
+    traits=Traits(
+        by_page_type=True, sitemap="listed_or_start", reads="robots_txt", hides_page="always", quotes_disallow=True
+    ),
 )
 def robots_blocked(page: Page, site: Site) -> Findings:
-    """The robots.txt file keeps Googlebot from the start URL or a sitemap URL.
+    """The robots.txt file keeps Googlebot from the start URL, a sitemap URL, an article or a product.
 
     Google cannot read a page that it may not fetch, so at best the page is listed as a bare URL. As in RFC 9309, the
-    longest rule that matches decides, and Allow wins a tie.
+    longest rule that matches decides, and Allow wins a tie. A page that was not read is known by how it is linked. It is
+    medium for a facet, search, account page or tool, where only the sitemap is wrong.
 
     Fix: remove or narrow the Disallow line, or take the URL out of the sitemap if it is meant to be blocked.
     """
     for url in redirect_chain_from(site, page.url).urls if page.is_start else (page.url,):
         if line := site.robots_line(url, "Googlebot"):
-            what = "the start URL" if page.is_start else "this URL, which a sitemap lists"
+            what = "this URL, which a sitemap lists" if page.in_sitemap else f"this {page.page_type} page"
+            is_minor = is_utility(page) and not page.is_start
+            fault = (
+                "The sitemap lists pages that robots.txt rightly blocks" if is_minor else "robots.txt blocks Googlebot"
+            )
             yield Finding(
-                f"robots.txt keeps Googlebot from {what}.",
+                f"robots.txt keeps Googlebot from {'the start URL' if page.is_start else what}.",
                 at=line,
                 target=None if url == page.url else url,
-                cause=f'robots.txt blocks Googlebot with "{line.snippet}"',
+                cause=f'{fault} with "{line.snippet}"',
+                severity=Severity.MEDIUM if is_minor else None,
             )
             return
 
@@ -93,7 +112,7 @@ def robots_blocked(page: Page, site: Site) -> Findings:
     "audit-blocked",
     Severity.INFO,
     Category.INDEXING,
-    applies=_own_url,
+    applies=for_search(_own_url),
     source=_ROBOTS,
     traits=Traits(quotes_disallow=True),
 )
@@ -101,7 +120,7 @@ def audit_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file kept this audit from a page.
 
     The page was not requested, so the audit says nothing about it, good or bad. The audit keeps out of whatever
-    RFC 9309 or Google's reading of the file disallows.
+    RFC 9309 or Google's reading of the file disallows. URLs that are not meant for search are exempt.
 
     Fix: if the page should be audited, allow it in robots.txt for the user agent siteproof.
     """
@@ -112,7 +131,11 @@ def audit_blocked(page: Page, site: Site) -> Findings:
 
 
 @page_rule(
-    "head-ends-early", Severity.HIGH, Category.INDEXING, applies=html_page, source=f"{CRAWLING}/valid-page-metadata"
+    "head-ends-early",
+    Severity.HIGH,
+    Category.INDEXING,
+    applies=for_search(html_page),
+    source=f"{CRAWLING}/valid-page-metadata",
 )
 def head_ends_early(page: Page) -> Findings:
     """A stray element or text ends the head before its metadata.
@@ -129,7 +152,9 @@ def head_ends_early(page: Page) -> Findings:
         yield HEAD_CUT_SHORT
 
 
-@page_rule("html-too-large", Severity.HIGH, Category.INDEXING, applies=html_page, source=f"{CRAWLING}/googlebot")
+@page_rule(
+    "html-too-large", Severity.HIGH, Category.INDEXING, applies=for_search(html_page), source=f"{CRAWLING}/googlebot"
+)
 def html_too_large(page: Page, most_bytes: int = GOOGLEBOT_MAX_BYTES) -> Findings:
     """The page has more HTML than Googlebot reads.
 
@@ -150,7 +175,8 @@ def html_too_large(page: Page, most_bytes: int = GOOGLEBOT_MAX_BYTES) -> Finding
 
 def _meant_for_search(page: Page) -> bool | NotChecked:
     """Whether the page is HTML that is not noindex, and is either in a sitemap or no utility page, such as a cart."""
-    return not page.noindex and (page.in_sitemap or not is_utility_page(page.url)) and html_page(page)
+    is_hinted = is_utility_page(page.url) and not (page.in_sitemap or is_main_content(page))
+    return not (page.noindex or is_utility(page) or is_hinted) and html_page(page)
 
 
 @cross_page_rule(
@@ -197,7 +223,7 @@ def _excessive_size(site: Site, url: str) -> str | NotChecked | None:
     "resource-blocked",
     Severity.HIGH,
     Category.INDEXING,
-    applies=html_page,
+    applies=for_search(html_page),
     source=f"{CRAWLING}/javascript/javascript-seo-basics",
     whole_page=True,
     version=2,

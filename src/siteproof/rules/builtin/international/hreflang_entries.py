@@ -130,7 +130,7 @@ def hreflang_outside_head(page: Page) -> Findings:
 
 @page_rule(
     "hreflang-missing-x-default",
-    Severity.MEDIUM,
+    Severity.LOW,
     Category.INTERNATIONAL,
     applies=in_hreflang_set,
     source=HREFLANG,

@@ -5,6 +5,7 @@ from siteproof.model.facts.page import Page
 from siteproof.model.markup.anchors import Link
 from siteproof.model.markup.located import Located
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.fragments import is_missing
 from siteproof.rules.helpers.redirect_chains import redirect_chain_from
@@ -140,6 +141,7 @@ def link_text_generic(page: Page, site: Site) -> Findings:
     applies=not_noindex,
     source=f"{CRAWLING}/qualify-outbound-links",
     whole_page=True,
+    traits=Traits(spares_targets=True),
 )
 def link_internal_nofollow(page: Page, site: Site) -> Findings:
     """A link to an indexable page of the site is marked nofollow.
@@ -193,6 +195,6 @@ def _is_worth_following(site: Site, url: str) -> bool | NotChecked:
     """Whether a link leads to an indexable page, so that nofollow on it does harm."""
     if "?" in url or is_utility_page(url) or (final_url := _final_page_url(site, url)) is None:
         return False
-    if (target := site.page(final_url)) and (target.is_html or target.blocked_by):
-        return target.indexable
+    if (target := site.page(final_url)) and (target.is_html or target.blocked_by or target.meant_for_search is False):
+        return target.indexable and target.meant_for_search is not False
     return _TARGET_NOT_READ

@@ -9,7 +9,7 @@ from siteproof.model.url.parsing import host_of, origin_of, path_of
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES
 from siteproof.rules.helpers.sources import CANONICALS, CRAWLABLE_LINKS, CRAWLING, MDN
-from siteproof.rules.helpers.subjects import content_page
+from siteproof.rules.helpers.subjects import content_page, for_search
 from siteproof.rules.rule import Findings, cross_page_rule
 from siteproof.rules.site import LinkTrait, Site
 
@@ -113,16 +113,17 @@ def link_to_redirect(page: Page, site: Site) -> Findings:
     "link-to-disallowed",
     Severity.INFO,
     Category.LINKS,
-    applies=content_page,
+    applies=for_search(content_page),
     source=f"{CRAWLING}/robots/intro",
     whole_page=True,
     version=2,
-    traits=Traits(reads="robots_txt"),
+    traits=Traits(spares_targets=True, reads="robots_txt"),
 )
 def link_to_disallowed(page: Page, site: Site) -> Findings:
     """A link leads to a URL that robots.txt keeps Googlebot from.
 
-    That is right for a cart or a search. Google may still list such a URL, with no description.
+    Google may still list such a URL, with no description. Links to and from what is not meant for search, such as a
+    cart or a filter, are exempt.
 
     Fix: nothing, if the block is meant. Otherwise allow the URL in robots.txt.
     """
@@ -157,7 +158,8 @@ def _is_stray(site: Site, url: str) -> bool:
 
 
 def _disallowing_line(site: Site, url: str) -> str | None:
-    line = site.robots_line(url, "Googlebot")
+    target = site.page(url)
+    line = None if target and target.meant_for_search is False else site.robots_line(url, "Googlebot")
     return line.snippet if line else None
 
 

@@ -9,7 +9,7 @@ from siteproof.model.text import counted
 from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.evidence import status_line
 from siteproof.rules.helpers.sources import CRAWLERS, SOFT_404, STATUSES
-from siteproof.rules.helpers.subjects import NEEDS_SCRIPTS, answered_page, content_page, requested_page
+from siteproof.rules.helpers.subjects import NEEDS_SCRIPTS, answered_page, content_page, is_utility, requested_page
 from siteproof.rules.helpers.url_kinds import is_error_page, is_root
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
@@ -30,6 +30,7 @@ def server_error(page: Page) -> Findings:
     """A page answers with a server error.
 
     Visitors get an error instead of the page. Search engines crawl the site more slowly, and in time drop the URL.
+    It is high for a URL that is not meant for search, such as a tool's.
 
     Fix: find the request in the server's error log and repair what fails. A page that is gone should answer 404
     or 410.
@@ -39,6 +40,7 @@ def server_error(page: Page) -> Findings:
             f"The page answered {status} after {counted(page.visit.attempts, 'attempt')}.",
             at=status_line(status),
             gap=f"{{where}} answers {status}",
+            severity=Severity.HIGH if page.meant_for_search is False and not page.is_start else None,
         )
 
 
@@ -54,12 +56,12 @@ def client_error(page: Page, site: Site) -> Findings:
     """A page answers with a client error.
 
     Search engines do not index a URL that answers 4xx. A 404 or 410 that a link, a sitemap or a migration
-    map leads to is reported there instead.
+    map leads to is reported there instead. An account page or a tool may refuse a visitor who is not signed in.
 
     Fix: restore the page or open it to visitors, or stop pointing to it.
     """
     status = page.status or 0
-    if not 400 <= status < 500:
+    if not 400 <= status < 500 or (status in (401, 403) and is_utility(page) and not page.is_start):
         return
     if status in (404, 410) and (site.is_reached_by_link(page) or site.is_listed(page)):
         return
@@ -70,6 +72,8 @@ def _should_have_content(page: Page) -> bool | NotChecked:
     """Whether soft-404 judges the page: it is a content page, has a no-content status, or may really be empty."""
     if page.status in NO_CONTENT_STATUSES:
         return answered_page(page)
+    if is_utility(page):  # An empty cart or a search without results is no missing page.
+        return False
     subject = content_page(page)
     return (subject is NEEDS_SCRIPTS and page.html.loading.is_shell_unconfirmed and not page.facts.raw) or subject
 

@@ -11,7 +11,7 @@ from siteproof.model.url.parsing import path_of
 from siteproof.rules.helpers.evidence import redirect_line
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES, redirect_chain_from
 from siteproof.rules.helpers.sources import REDIRECTS, SITE_MOVES
-from siteproof.rules.helpers.subjects import answered_page, sitemap_url
+from siteproof.rules.helpers.subjects import answered_page, for_search, sitemap_url
 from siteproof.rules.helpers.url_kinds import is_home_like, is_root, is_utility_page
 from siteproof.rules.rule import Findings, cross_page_rule
 from siteproof.rules.site import Site
@@ -30,7 +30,12 @@ def _may_redirect(page: Page) -> bool | NotChecked:
 
 
 @cross_page_rule(
-    "redirect-temporary", Severity.LOW, Category.RESPONSES, applies=_may_redirect, source=REDIRECTS, version=2
+    "redirect-temporary",
+    Severity.LOW,
+    Category.RESPONSES,
+    applies=for_search(_may_redirect),
+    source=REDIRECTS,
+    version=2,
 )
 def redirect_temporary(page: Page, site: Site) -> Findings:
     """A URL redirects with a temporary status.
@@ -61,7 +66,9 @@ def redirect_temporary(page: Page, site: Site) -> Findings:
         )
 
 
-@cross_page_rule("redirect-to-home", Severity.MEDIUM, Category.RESPONSES, applies=_may_redirect, source=SITE_MOVES)
+@cross_page_rule(
+    "redirect-to-home", Severity.MEDIUM, Category.RESPONSES, applies=for_search(_may_redirect), source=SITE_MOVES
+)
 def redirect_to_home(page: Page, site: Site) -> Findings:
     """A URL redirects to the home page.
 

@@ -7,6 +7,7 @@ from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.structure import PageType
 from siteproof.model.url.parsing import origin_of
 from siteproof.rules.builtin.indexing.canonicals import other_canonical
 from siteproof.rules.builtin.sitemaps.files import NOT_ALL_READ, has_sitemaps
@@ -14,7 +15,15 @@ from siteproof.rules.builtin.structured_data.values import is_iso_date
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN, UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import noindex_mechanism, redirect_line, status_line
 from siteproof.rules.helpers.sources import SITEMAPS
-from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, NO_RESPONSE, NOT_READ, is_file, searchable, sitemap_url
+from siteproof.rules.helpers.subjects import (
+    HEAD_CUT_SHORT,
+    NO_RESPONSE,
+    NOT_READ,
+    is_file,
+    is_utility,
+    searchable,
+    sitemap_url,
+)
 from siteproof.rules.helpers.url_kinds import is_error_page, is_utility_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
@@ -56,11 +65,19 @@ def _read_all_sitemaps(site: Site) -> bool | NotChecked:
 def sitemap_url_noindex(page: Page) -> Findings:
     """A sitemap lists a URL that is noindex.
 
-    The sitemap asks search engines to index the URL and the URL refuses, so one of the two is a mistake.
+    The sitemap asks search engines to index the URL and the URL refuses, so one of the two is a mistake. It is medium
+    for a facet, search, account page or tool, where the noindex is right.
 
     Fix: remove the noindex if the page should be found, and otherwise take the URL out of the sitemap.
     """
-    if tag := page.noindex:
+    if (tag := page.noindex) and is_utility(page):
+        yield Finding(
+            f"A sitemap lists this {page.page_type} page, which is rightly noindex. Take it out of the sitemap.",
+            at=tag,
+            cause="The sitemap lists pages that are rightly noindex",
+            severity=Severity.MEDIUM,
+        )
+    elif tag:
         mechanism = noindex_mechanism(tag)
         yield Finding(
             f"A sitemap lists this URL, but {mechanism} says not to index it.",
@@ -226,14 +243,14 @@ def _fault_in_lastmod(lastmod: str, site: Site) -> str | None:
 def page_missing_from_sitemap(page: Page, site: Site) -> Findings:
     """The page is in no sitemap.
 
-    Search engines find it only by links, and hear of its changes late. Archives, search results and later pages of
-    lists are exempt, and so are the pages of further hosts, whose sitemaps are not read.
+    Search engines find it only by links, and hear of its changes late. Pages that are not meant for search,
+    archives and later pages of lists are exempt, and so are the pages of further hosts, whose sitemaps are not read.
 
-    Fix: add the page to the sitemap, or mark it noindex if it should not be found.
+    Fix: add the page to the sitemap.
     """
     if site.is_listed(page) or origin_of(page.url) != site.record.origins.main:
         return
-    if is_utility_page(page.url) or is_error_page(page.url):
+    if is_utility_page(page.url) or is_error_page(page.url) or page.page_type is PageType.ERROR:
         return
     canonical = site.page(page.canonical.value) if page.canonical and page.canonical.value != page.url else None
     if not (canonical and canonical.in_sitemap):

@@ -40,7 +40,7 @@ _OTHER_FEATURES = frozenset({"ClaimReview", "MediaReview"})  # Subtypes of Revie
 
 
 def has_structured_data(page: Page) -> bool | NotChecked:
-    if (subject := content_page(page)) is not True:
+    if (subject := page.meant_for_search is not False and content_page(page)) is not True:
         return subject
     html = page.html
     if html.truncated or html.json_ld_incomplete:  # The rest may add to any item, by its @id.

@@ -20,12 +20,12 @@ from siteproof.rules.rule import Decorate, Findings, page_rule
 _NEED_NO_ADDRESS = frozenset({"VirtualLocation", "PostalAddress"})
 
 
-def _requirement(rule_id: str, kind: str, guide: str, version: int = 1) -> Decorate:
+def _requirement(rule_id: str, kind: str, guide: str, version: int = 1, severity: Severity = Severity.HIGH) -> Decorate:
     """Return the decorator for a rule about the properties that one schema.org type requires."""
     source = f"{RICH_RESULTS}/{guide}"
     return page_rule(
         rule_id,
-        Severity.HIGH,
+        severity,
         Category.STRUCTURED_DATA,
         applies=has_main_item(kind),
         source=source,
@@ -34,7 +34,7 @@ def _requirement(rule_id: str, kind: str, guide: str, version: int = 1) -> Decor
     )
 
 
-@_requirement("jsonld-required", "Article", "article", version=2)
+@_requirement("jsonld-required", "Article", "article", version=2, severity=Severity.LOW)
 def jsonld_required(page: Page) -> Findings:
     """An Article lacks a headline, date, author or image.
 

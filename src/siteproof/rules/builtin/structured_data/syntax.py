@@ -11,7 +11,7 @@ from siteproof.rules.builtin.structured_data.items import CUT_SHORT, UNREADABLE,
 from siteproof.rules.builtin.structured_data.schema_org import all_types, nearest_type
 from siteproof.rules.builtin.structured_data.values import invalid_values
 from siteproof.rules.helpers.sources import RICH_RESULTS
-from siteproof.rules.helpers.subjects import html_page
+from siteproof.rules.helpers.subjects import for_search, html_page
 from siteproof.rules.rule import Findings, page_rule
 
 _MAX_UNKNOWN_TYPES = 20  # Each search for the nearest type takes milliseconds.
@@ -28,7 +28,7 @@ def _has_json_ld(page: Page) -> bool | NotChecked:
     "jsonld-invalid",
     Severity.HIGH,
     Category.STRUCTURED_DATA,
-    applies=_has_json_ld,
+    applies=for_search(_has_json_ld),
     source=f"{RICH_RESULTS}/intro-structured-data",
     version=2,
     traits=Traits(reads="structured_data"),

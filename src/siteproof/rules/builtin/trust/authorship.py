@@ -5,6 +5,8 @@ import re
 from siteproof.model.facts.jsonld import Item
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.structure import PageType
 from siteproof.model.url.parsing import path_of
 from siteproof.rules.builtin.structured_data.items import is_forum_post
 from siteproof.rules.builtin.structured_data.schema_org import with_subtypes
@@ -30,6 +32,8 @@ def is_article(page: Page) -> bool:
 
     og:type alone is not enough, since many systems give it to every page but the home page.
     """
+    if page.page_type not in (PageType.ARTICLE, PageType.OTHER):
+        return False
     declared = declared_articles(page)
     if declared and all(map(is_forum_post, declared)):
         return False
@@ -58,7 +62,14 @@ def _article(page: Page) -> bool | NotChecked:
     return page.once(is_article) and (not page.html.truncated or PAGE_CUT_SHORT)
 
 
-@page_rule("article-author-missing", Severity.LOW, Category.TRUST, applies=_article, source=HELPFUL_CONTENT)
+@page_rule(
+    "article-author-missing",
+    Severity.LOW,
+    Category.TRUST,
+    applies=_article,
+    source=HELPFUL_CONTENT,
+    traits=Traits(by_page_type=True),
+)
 def article_author_missing(page: Page) -> Findings:
     """An article does not say who wrote it.
 
@@ -73,7 +84,12 @@ def article_author_missing(page: Page) -> Findings:
 
 
 @page_rule(
-    "article-date-missing", Severity.LOW, Category.TRUST, applies=_article, source=f"{APPEARANCE}/publication-dates"
+    "article-date-missing",
+    Severity.LOW,
+    Category.TRUST,
+    applies=_article,
+    source=f"{APPEARANCE}/publication-dates",
+    traits=Traits(by_page_type=True),
 )
 def article_date_missing(page: Page) -> Findings:
     """An article does not say when it was written.
