@@ -123,7 +123,8 @@ class StoredFacts:
 
     def hashes(self, aspect: Aspect) -> Iterator[tuple[int, int]]:
         """Yield the id of each page that could have duplicates, with the hash of this aspect of it."""
-        return self.file.rows(f"SELECT url_id, {aspect} FROM likeness WHERE {aspect} IS NOT NULL ORDER BY url_id")
+        query = f"SELECT url_id, {aspect} FROM likeness WHERE {aspect} IS NOT NULL AND {_MAY_COMPETE} ORDER BY url_id"
+        return self.file.rows(query)
 
     def sketches(self) -> Iterator[tuple[int, bytes]]:
         """Yield the id and text sketch of the first page with each distinct content, in order of id."""
@@ -132,7 +133,7 @@ class StoredFacts:
 
     def shared_canonicals(self) -> Iterator[tuple[str, int]]:
         """Yield each URL that several other pages, all meant for search, name as their canonical, and their number."""
-        return self._file.rows(
+        return self.file.rows(
             """SELECT canonical, count(*) FROM visits JOIN urls ON id = url_id JOIN page_roles USING (url_id)
             WHERE meant_for_search AND canonical != url GROUP BY canonical HAVING count(*) > 1"""
         )

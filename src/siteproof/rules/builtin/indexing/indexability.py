@@ -50,7 +50,7 @@ def noindex_on_200(page: Page) -> Findings:
 
     The page is dropped from search results. This is often a setting left over from a staging site. Facets,
     searches, account pages and tools are exempt. So are archives, legal notices, error pages and pages that only
-    redirect, unless a sitemap lists them. It is medium where the site does not say whether it means the page for search.
+    redirect, unless a sitemap lists them. It is medium where the site's intent for the page is unknown.
 
     Fix: remove noindex from the robots meta tag or the X-Robots-Tag header, unless the page is meant to stay out
     of search results.
@@ -83,11 +83,12 @@ def noindex_on_200(page: Page) -> Findings:
     ),
 )
 def robots_blocked(page: Page, site: Site) -> Findings:
-    """The robots.txt file keeps Googlebot from the start URL, a sitemap URL, an article or a product.
+    """The robots.txt file keeps Googlebot from a page that is meant for search.
 
+    That is the start URL, a sitemap URL, an article or a product.
     Google cannot read a page that it may not fetch, so at best the page is listed as a bare URL. As in RFC 9309, the
-    longest rule that matches decides, and Allow wins a tie. A page that was not read is known by how it is linked. It is
-    medium for a facet, search, account page or tool, where only the sitemap is wrong.
+    longest rule that matches decides, and Allow wins a tie. A page that was not read is known by how it is linked.
+    It is medium for a facet, search, account page or tool, where only the sitemap is wrong.
 
     Fix: remove or narrow the Disallow line, or take the URL out of the sitemap if it is meant to be blocked.
     """
