@@ -35,6 +35,7 @@ class CauseList:
     chosen: list[Cause] = field(default_factory=list)
     by_rule: Counter[str] = field(default_factory=Counter)
     by_severity: Counter[str] = field(default_factory=Counter)
+    rule_ids: set[str] = field(default_factory=set)  # Those of effects too.
     urgent: int = 0
 
     @property
@@ -44,6 +45,7 @@ class CauseList:
     def add(self, cause: Cause) -> None:
         self.by_rule[cause.rule_id] += 1
         self.by_severity[cause.severity] += 1
+        self.rule_ids.update(cause.rule_ids)
         self.urgent += cause.urgent
         if self.by_rule[cause.rule_id] <= _MAX_OF_ONE_RULE:
             self.chosen.append(cause)
