@@ -13,9 +13,9 @@ from siteproof.analysis.causes.spots import Spots
 from siteproof.analysis.findings.tally import Tally
 from siteproof.analysis.id_sets import IdSet
 from siteproof.model.results.findings import Severity
-from siteproof.model.url.language_marks import split_language
+from siteproof.model.url.language_marks import split_language, without_language
 from siteproof.store.audit.drafts import Draft
-from siteproof.store.audit.packing import Ids
+from siteproof.store.audit.packing import Ids, Mask
 
 _MAX_TEMPLATES = 3  # More than this many, if they are most of the site's, share a layout that is at fault.
 _MAX_IN_PART = 3  # More templates than this that fail on only some pages are one cause.
@@ -89,13 +89,18 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     singles: dict[str, list[int]] = defaultdict(list)  # The positions of a page and its copies, by their common URL.
     for group, count in failing.items():
         positions = np.flatnonzero(group_of == group)
+        is_throughout = count > 1 and count >= NEARLY_ALL * judged[group]
+        if count > 1 and not is_throughout and groups.is_template(group):
+            for section, is_inside in _failing_sections(pages[positions], group, subjects, groups).items():
+                numbers[positions[is_inside]] = number("section", (rule.id, text, section))
+            positions = positions[numbers[positions] == 0]
         copies: dict[str, list[int]] = defaultdict(list)
         for position in positions[: _MAX_COPIES + 1].tolist():
             address, _ = split_language(groups.urls.url_of(pages.item(position)), frozenset())
             copies[address.partition("/")[2]].append(position)
-        if count > 1 and count >= NEARLY_ALL * judged[group]:
+        if is_throughout:
             numbers[positions] = number("template", (rule.id, text, groups.key(group)))
-        elif count > _MAX_COPIES or len(copies) > _MAX_SINGLE_IN_TEMPLATE:
+        elif len(positions) > _MAX_COPIES or len(copies) > _MAX_SINGLE_IN_TEMPLATE:
             in_part.append(group)
         else:
             for url, of_page in copies.items():
@@ -103,13 +108,29 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     is_grave = rule.info.severity.rank <= Severity.HIGH.rank
     if len(in_part) <= _MAX_IN_PART:
         for group in in_part:
-            numbers[group_of == group] = number("template", (rule.id, text, groups.key(group)))
+            numbers[(group_of == group) & (numbers == 0)] = number("template", (rule.id, text, groups.key(group)))
         if len(singles) <= (_MAX_SINGLE_IF_GRAVE if is_grave else _MAX_SINGLE):
             for url, of_page in singles.items():
                 numbers[of_page] = number("page", (rule.id, text, url))
     if not numbers.all():
         numbers[numbers == 0] = number("pages", (rule.id, text, "pages"))
     return numbers
+
+
+def _failing_sections(pages: Ids, template: int, subjects: Mask, groups: PageGroups) -> dict[str, Mask]:
+    """Return the few sections of a template that fail throughout, each with a mask of its failing pages.
+
+    Two files of a small site may write the same markup, and then only their URLs tell them apart.
+    """
+    patterns = groups.patterns_of(pages)
+    judged = Counter(groups.patterns_of(np.flatnonzero(subjects & (groups.model.template == template))).tolist())
+    sections: dict[str, Mask] = {}
+    for pattern, count in Counter(patterns.tolist()).items():
+        if count > 2 and count >= NEARLY_ALL * judged[pattern]:
+            name = without_language(groups.key(pattern))
+            sections[name] = sections.get(name, False) | (patterns == pattern)
+    inside = sum(int(mask.sum()) for mask in sections.values())
+    return sections if len(sections) <= _MAX_TEMPLATES and inside >= NEARLY_ALL * len(pages) else {}
 
 
 def is_layout_at_fault(failing: Mapping[int, int], judged: Mapping[int, int]) -> bool:

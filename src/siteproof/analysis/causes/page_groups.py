@@ -35,6 +35,10 @@ class PageGroups:
             return np.where(groups == NO_TEMPLATE, self._pattern[page_ids], groups)
         return groups
 
+    def patterns_of(self, page_ids: Ids | NDArray[np.intp]) -> NDArray[np.int32]:
+        """Return the group of each page's URL pattern, whether or not it has a template."""
+        return self._pattern[page_ids]
+
     def is_template(self, group: int) -> bool:
         return group < len(self.model.templates)
 

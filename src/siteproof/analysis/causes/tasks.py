@@ -103,7 +103,7 @@ class TaskWriter:
         snippet, selector, has_line = self._writer.drafts.evidence(first)
         example = Example(self._groups.urls.url_of(first.pages.item(0)), first.target, snippet, counts, self._site)
         component, slot_selector = self._component_of(change, of_rule)
-        template = None if rule.reach is Reach.SITE else self._template_of(rule, own_pages)
+        template = None if rule.reach is Reach.SITE else self._template_of(rule, own_pages, change)
         named = len({cause for part in roots for cause in part.causes})
         is_one_target = named == 1 and change.scope in ("named", "shared")
         where = self._where(change, rule, example, own_pages, component, template, is_one_target)
@@ -168,8 +168,8 @@ class TaskWriter:
             return component, spot.selector
         return component, component.selector if component else ""
 
-    def _template_of(self, rule: Rule, pages: Ids) -> _Template | None:
-        groups = self._groups.of(pages)
+    def _template_of(self, rule: Rule, pages: Ids, change: Change) -> _Template | None:
+        groups = self._groups.patterns_of(pages) if change.scope == "section" else self._groups.of(pages)
         if (group := groups.item(0)) != groups.max() or group != groups.min():
             return None
         is_template = self._groups.is_template(group)
