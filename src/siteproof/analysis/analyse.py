@@ -16,6 +16,9 @@ from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.insights.collector import InsightCollector
 from siteproof.analysis.limitations import ShellCounter, describe_early_stop, limitations_of
+from siteproof.analysis.parameters.coverage import describe_coverage
+from siteproof.analysis.parameters.facets import SiteFacets
+from siteproof.analysis.parameters.report import ParameterReport
 from siteproof.analysis.score.formula import SCORE_VERSION
 from siteproof.analysis.score.inputs import Scoring
 from siteproof.analysis.structure.build import build_site_model
@@ -57,14 +60,19 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     graph_summary = graph.summary(urls.url_of, with_orphans=not settings.urls)
 
     model = build_site_model(file, record, urls, final_urls, graph)
-    site = StoredSite(record, settings, urls, facts, final_urls, graph, model, file.path.parent)
+    wanted = final_urls.in_sitemap | (model.meant_for_search == 1)
+    facets = SiteFacets(file, record, model.parameters, final_urls, wanted)
+    if record.left_only_variants and facets.hide_pages:  # Then the unread filters may lead to pages too.
+        record = structs.replace(record, left_only_variants=False)
+    parameters = ParameterReport(file, model.parameters, final_urls, model.locate)
+    site = StoredSite(record, settings, urls, facts, final_urls, graph, model, facets, file.path.parent)
     save_listed_results(file, listed_results(facts.listed_urls(), site))
     has_pages = bool(graph_summary.nodes or (settings.urls and final_urls.status.any()))
     shell_counter, writer, insights = ShellCounter(), FindingWriter(file), InsightCollector(site, facts)
     causes = CauseGrouper(writer, site, urls, model)
     scoring = Scoring(final_urls, model, record.start_id, graph.start, writer)
     pages: Iterator[Page] = map(model.describe, facts.subjects())
-    for watching in (shell_counter.counting, scoring.watching, insights.watching):
+    for watching in (shell_counter.counting, scoring.watching, insights.watching, parameters.watching):
         pages = watching(pages)
     tallies = RuleRunner(ruleset if has_pages else replace(ruleset, rules=()), site, urls.size, causes.report).run(
         pages
@@ -80,7 +88,8 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     results |= {rule.id: _SWITCHED_OFF for rule in ruleset.switched_off}
 
     save_template_scores(file, scoring.by_template(tallies))
-    summary = _summary(record, tallies, scoring, writer)
+    coverage = describe_coverage(file, record, model, facets, final_urls)
+    summary = _summary(record, tallies, scoring, writer, coverage)
     warnings = [notice] if (notice := describe_early_stop(record)) else []
     if not has_pages and not record.stop_reason:
         warnings.append("No page was read, so there is no score. Check the include and exclude patterns.")
@@ -97,6 +106,7 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
         graph=graph_summary,
         sitemap_coverage=sitemap_coverage(record, final_urls, graph, model.is_not_for_search, urls.url_of),
         limitations=limitations_of(record, settings, graph_summary, shell_counter),
+        parameters=parameters.finish(),
         warnings=[mask_secrets(warning) for warning in warnings],
     )
 
@@ -109,7 +119,9 @@ def _signature(tally: Tally) -> str | None:
     return str((rule.version, sorted(rule.info.thresholds.items())))
 
 
-def _summary(record: CrawlRecord, tallies: list[Tally], scoring: Scoring, writer: FindingWriter) -> Summary:
+def _summary(
+    record: CrawlRecord, tallies: list[Tally], scoring: Scoring, writer: FindingWriter, coverage: str | None
+) -> Summary:
     issue_counts, accepted = writer.counts()
     return Summary(
         audit_id=record.audit_id,
@@ -134,5 +146,7 @@ def _summary(record: CrawlRecord, tallies: list[Tally], scoring: Scoring, writer
         score_version=SCORE_VERSION,
         issue_counts=issue_counts,
         accepted=accepted,
+        coverage=coverage,
+        only_variants_unread=record.left_only_variants,
         duration_s=0.0,  # The caller has the clock.
     )

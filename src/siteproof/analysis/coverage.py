@@ -42,7 +42,7 @@ def sitemap_coverage(
                 "The sitemaps were not read in full, so missing_from_sitemap is uncertain, "
                 "and unlinked, not_ok, noindex, blocked and unvisited may lack URLs."
             )
-        if record.stop_reason or record.discovered_not_crawled or record.links_unseen:
+        if record.left_pages or record.links_unseen:
             limitations.append(
                 "The crawl did not read every page, so unlinked, missing_from_sitemap and noindex are uncertain."
             )

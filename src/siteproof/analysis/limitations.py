@@ -26,8 +26,11 @@ class ShellCounter:
 
 
 def describe_early_stop(record: CrawlRecord) -> str | None:
-    """Say how much an audit that stopped early has read, and how to read it all. Return None for any other."""
-    if record.stop_reason is None:
+    """Say how much an audit that stopped early has read, and how to read it all. Return None for any other.
+
+    One that left only filter, search and tool URLs missed no page, and needs no such notice.
+    """
+    if record.stop_reason is None or record.left_only_variants:
         return None
     total = record.pages + record.discovered_not_crawled
     read = f"Read {record.pages:,} of about {total:,} pages"
@@ -61,9 +64,12 @@ def limitations_of(
         limitations.append(
             f"{counted(record.discovered_not_crawled, 'page')} lay beyond --max-depth {settings.max_depth}, unread."
         )
-    is_partly_seen = (
-        record.stop_reason or record.discovered_not_crawled or record.links_unseen or graph.counts["unvisited"]
-    )
+    if record.left_only_variants:
+        limitations.append(
+            f"{counted(record.discovered_not_crawled, 'filter, search, tool or duplicate URL')} went unread at the "
+            "limit. A sample of each kind was read."
+        )
+    is_partly_seen = record.left_pages or record.links_unseen or (graph.counts["unvisited"] and not record.stop_reason)
     if graph.counts["orphans"] and is_partly_seen:
         limitations.append("Orphans are only candidates: a page that was not read may link to them.")
     if shell_counter.shells:

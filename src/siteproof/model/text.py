@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 # C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
@@ -61,6 +62,16 @@ def _width_of(char: str) -> int:
 def counted(count: int, noun: str) -> str:
     """Return a count with its noun, as in "1 page" and "1,200 pages"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    """Join items as a sentence does: "a", "a and b", "a, b and c"."""
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def roughly(count: int) -> str:
+    """Return an estimate to two digits, as in "some 9,200". A number under 100 is given as it is."""
+    return f"some {round(count, 2 - len(str(count))):,}" if count >= 100 else str(count)
 
 
 def file_size(size: int) -> str:

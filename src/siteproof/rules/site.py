@@ -12,6 +12,7 @@ from siteproof.model.facts.outcomes import Route
 from siteproof.model.facts.page import Page
 from siteproof.model.facts.siblings import Siblings, Version
 from siteproof.model.markup.anchors import Link
+from siteproof.model.parameters.facets import Facets
 from siteproof.model.results.findings import Seen
 from siteproof.model.results.stored import CrawlRecord
 
@@ -66,6 +67,9 @@ class Site(Protocol):
 
     @property
     def settings(self) -> Settings: ...
+
+    @property
+    def facets(self) -> Facets: ...
 
     @property
     def home(self) -> Page | None:

@@ -1,6 +1,7 @@
 from tests.rules.cases.kinds import Pages, Sites, body, edit, file, meta
 from tests.support.pages import page, robots, sitemap
 from tests.support.server import Reply, redirect
+from tests.support.variant_sites import NOINDEX, Shop
 
 TARGETS = {
     "/fine": page("/fine", body='<h2 id="café">A</h2><a name="old"></a>'),
@@ -16,6 +17,11 @@ OFFLINE = {"external_links": False}
 
 def link(href, text="A topic", more=""):
     return body(f'<a href="{href}"{more}>{text}</a>')
+
+
+def shop(**changes):
+    site = Shop(categories=("kengat",), products=4, **changes)
+    return {**site.routes, "/": site.respond("/"), "settings": {"max_pages": 18, "max_checks": 0}}
 
 
 def chain(length):
@@ -147,4 +153,5 @@ CASES = [
         [{"/": page("/", "more/"), "*": page("/", "more/", canonical=None)}],
         [{f"/item?id={number}": page(f"/item?id={number}") for number in range(40)}],
     ),
+    Sites("facet-explosion", [shop()], [shop(head_for=lambda chosen, path: NOINDEX)]),
 ]

@@ -23,6 +23,7 @@ from siteproof.model.facts.outcomes import BlockReason, Route, State
 from siteproof.model.facts.page import Page
 from siteproof.model.facts.siblings import Siblings, Version
 from siteproof.model.markup.anchors import Link
+from siteproof.model.parameters.facets import Facets
 from siteproof.model.results.findings import Seen
 from siteproof.model.results.stored import CrawlRecord
 from siteproof.model.url.parsing import is_web, origin_of, relative_to
@@ -30,6 +31,7 @@ from siteproof.rules.site import Arguments, G, LinkTrait, NearCopy, Sharers, Sit
 from siteproof.store.audit.packing import Ids
 from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.facts import StoredFacts
+from siteproof.store.queries.samples import has_excluded_pages
 
 _MAX_SHARERS = 300
 _MAX_HOPS = 50
@@ -48,10 +50,12 @@ class StoredSite:
         final_urls: FinalUrls,
         graph: Graph,
         model: SiteModel,
+        facets: Facets,
         scratch: Path,
     ) -> None:
         self.record = record
         self.settings = settings
+        self.facets = facets
         self.page_count = int(final_urls.is_node.sum())
         self._gatherers: dict[type[Any], Any] = {}
         self._cached_call = lru_cache(maxsize=20_000)(lambda judge, *arguments: judge(self, *arguments))
@@ -90,8 +94,10 @@ class StoredSite:
     @cached_property
     def saw_all_links(self) -> bool:
         record = self.record
-        if record.stop_reason or record.discovered_not_crawled or record.links_unseen or record.sitemaps.skipped:
+        if record.left_pages or record.links_unseen or record.sitemaps.skipped:
             return False
+        if record.left_only_variants:  # Those that had a status check are known to be HTML, and are still no pages.
+            return not has_excluded_pages(self._facts.file)
         return not self._facts.has_unread_pages()
 
     def gathered(self, kind: type[G]) -> G:

@@ -17,8 +17,9 @@ def summary_of(summary: Summary, causes: Iterable[Cause]) -> str:
             total += 1
             if len(first) < len(_LEAD_INS):
                 first.setdefault(cause.rule_id, cause)
-    pages = counted(summary.pages, "page")
-    read = f"{pages}, which is only part of the site" if summary.stop_reason else pages
+    pages = summary.coverage or counted(summary.pages, "page")
+    is_part = summary.stop_reason and not summary.only_variants_unread
+    read = f"{pages}, which is only part of the site" if is_part else pages
     sentences = [f"The audit read {read}" + ("." if summary.score is None else f", and scored {summary.score} of 100.")]
     if total:
         findings = sum(count for severity, count in summary.issue_counts.items() if severity != Severity.INFO)

@@ -19,7 +19,7 @@ from siteproof.model.url.parsing import path_and_query
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.audit.urls import UrlTable
-from siteproof.store.queries.samples import StoredPages, linked_from, page_urls
+from siteproof.store.queries.samples import StoredPages, linked_from, page_urls, requested_pages
 
 _SAMPLE_OF_A_QUERY = 8
 _SAMPLE_OF_A_PATH = 4
@@ -33,11 +33,13 @@ class SiteParameters:
     def __init__(self, file: AuditFile, record: CrawlRecord, urls: UrlTable, final_urls: FinalUrls) -> None:
         self.pages = StoredPages(file, record, urls)
         self.variant: NDArray[np.uint8] = np.zeros(urls.size, dtype=np.uint8)
+        self.was_read = requested_pages(file, urls.size)
         self._urls = urls
         self._by_kind: dict[Kind, Behaviour] = {}
         self._by_name: dict[tuple[str, str], Behaviour] = {}
         self._with_parameters = np.zeros(urls.size, dtype=bool)
         groups = list(self._largest_kinds(page_urls(file), final_urls))
+        groups.sort(key=lambda group: (_group_of(group[0]), -len(group[1]), group[0]))
         self._judge(groups)
         for kind, url_ids in groups:
             self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
@@ -47,9 +49,9 @@ class SiteParameters:
             may_follow_tool[url_id] = may_be_view_of_tool(acting)
         self._add_views_of_tools(file, may_follow_tool & ~final_urls.indexable & ~final_urls.in_sitemap)
 
-    def urls(self) -> Iterator[tuple[int, str, list[tuple[Part, Behaviour]]]]:
+    def urls(self, among: Mask | None = None) -> Iterator[tuple[int, str, list[tuple[Part, Behaviour]]]]:
         """Yield the id of each page's URL that has parameters or is a tool, the URL, and what acts in it."""
-        for url_id in map(int, np.flatnonzero(self._with_parameters)):
+        for url_id in map(int, np.flatnonzero(self._with_parameters if among is None else among)):
             url = self._urls.url_of(url_id)
             yield url_id, url, self.acting_in(url)
 

@@ -232,6 +232,9 @@ class Frontier:
             and self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
         )
 
+    def is_variant(self, url: str) -> bool:
+        return self._variants.variant(0, url).can_wait
+
     def has_only_variants_left(self) -> bool:
         unread = np.flatnonzero(self._unread())
         return bool(len(unread)) and all(self.can_wait(int(url_id)) for url_id in unread)

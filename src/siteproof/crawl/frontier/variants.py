@@ -14,8 +14,7 @@ from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.store.audit.checkpoints import CheckpointLog, key_of
 from siteproof.store.queries.samples import StoredPages
 
-_FIRST_SAMPLE = 3
-_FIRST_SAMPLE_OF_A_TOOL = 2
+_FIRST_SAMPLE = 2
 _MAX_SAMPLE = 8
 _GROWTH = 3  # A kind is judged again each time that so many times more of its URLs have been read.
 _MAX_JUDGED_URLS = 100
@@ -23,7 +22,7 @@ _MAX_JUDGED_URLS_OF_A_PATH = 10
 _MAX_JUDGEMENTS = 2000
 _MAX_PAUSES = 300  # After so many judgements, the crawl no longer lets its requests run out to make one.
 _COMBINATIONS = 2  # So many URLs that add a filter to another are read, since a site may index only single ones.
-_AGREEING_SCOPES = 2
+_MAX_COMBINATIONS = 4
 _MAX_TOOL_STEPS = 4
 _RANKS_PER_VALUE = 1_000_000
 
@@ -44,6 +43,7 @@ class _NameState(Struct, array_like=True):
     behaviour: Behaviour = UNKNOWN
     waiting: int = 0
     real: int = 0
+    unjudged: str = ""  # This scope has a full sample, which no further URL of its own has come to ask about.
 
 
 _decode_kind = msgspec.msgpack.Decoder(_KindState).decode
@@ -73,17 +73,18 @@ class VariantLearner:
     def review(self, url_id: int, url: str, *, is_idle: bool, may_pause: bool = True) -> bool:
         """Judge the URL's kinds whose sample is full. Return False if that needs pages that are still pending."""
         self._pages.forget()
-        parts = parts_of(url, self._pages.is_known)
-        for part in parts:
-            state = self._kind(part.kind)
-            if not state.judged_at and state.behaviour == UNKNOWN and self._adopt(part, state):
-                continue
-            if not self._is_due(part.kind, state):
-                continue
-            if is_idle or self._pages.page(self._urls.url_of(state.sample[-1])):
-                self._judge(part.kind, state)
-            elif may_pause and self._state.judgements < _MAX_PAUSES and not self.variant(url_id, url).can_wait:
-                return False
+        for part in parts_of(url, self._pages.is_known):
+            earlier = self._name(part.kind).unjudged if part.kind.form != "tool" else ""
+            for kind in (part.kind._replace(scope=earlier), part.kind) if earlier else (part.kind,):
+                state = self._kind(kind)
+                if kind == part.kind and not state.judged_at and state.behaviour == UNKNOWN:
+                    self._adopt(part, state)
+                if not self._is_due(kind, state):
+                    continue
+                if is_idle or self._pages.page(self._urls.url_of(state.sample[-1])):
+                    self._judge(kind, state)
+                elif may_pause and self._state.judgements < _MAX_PAUSES and not self.variant(url_id, url).can_wait:
+                    return False
         return True
 
     def rank(self, url_id: int, url: str) -> int | None:
@@ -98,10 +99,15 @@ class VariantLearner:
         waiting = [part for part, behaviour in acting if behaviour.variant.can_wait]
         values = sum(len(values_of(part)) for part in waiting if part.kind.form != "tool")
         name = waiting[0].kind.name if waiting else ""
-        if variant is Variant.FACET and values > 1 and self._counts.count(key_of("combined", name)) <= _COMBINATIONS:
+        is_combination = variant is Variant.FACET and values > 1
+        if (
+            is_combination
+            and self._counts.count(key_of("combined", name)) <= _COMBINATIONS
+            and self._counts.count(key_of("combined")) <= _MAX_COMBINATIONS
+        ):
             return None
         for part in waiting:
-            self._counts[key_of("value", part.kind.name, part.values)] = 1
+            self._note_value(part)
         turn = self._counts.count(key_of("turn", waiting[0].kind if waiting else None))
         return max(0, values - 1) * _RANKS_PER_VALUE + min(turn, _RANKS_PER_VALUE - 1)
 
@@ -112,12 +118,12 @@ class VariantLearner:
             state = self._kind(part.kind)
             if state.read < _max_judged(part.kind):
                 state.read += 1
-                state.sample = [
-                    *state.sample[:_FIRST_SAMPLE],
-                    *state.sample[_FIRST_SAMPLE:][-_MAX_SAMPLE + 4 :],
-                    url_id,
-                ]
+                if len(state.sample) == _MAX_SAMPLE:
+                    del state.sample[_FIRST_SAMPLE]
+                state.sample.append(url_id)
                 self._save(part.kind, state)
+                if part.kind.form != "tool" and state.read == _FIRST_SAMPLE and not state.judged_at:
+                    self._note_full_sample(part.kind)
         acting = acting_parts(parts, self._behaviour, self._pages) if "?" in url or self._state.has_variants else []
         if variant_of(acting).can_wait:
             if not self._pages.is_known(base := base_of(url, acting)):
@@ -152,6 +158,17 @@ class VariantLearner:
                 return Variant.TOOL
         return variant
 
+    def _note_value(self, part: Part) -> None:
+        if part.kind.form != "tool":
+            self._counts[key_of("value", part.kind.name, part.values)] = 1
+
+    def _note_full_sample(self, kind: Kind) -> None:
+        """Have the next URL with the name ask for this scope's verdict, if none has been reached for the name yet."""
+        name = self._name(kind)
+        if not (name.waiting or name.real):
+            name.unjudged = kind.scope
+            self._kinds[key_of(kind.form, kind.name)] = msgspec.msgpack.encode(name)
+
     def _note_revealed(self, url: str, source: str) -> None:
         """Let a filter's URLs be read after all, since one that had waited led to a page that nothing else did."""
         acting = self._acting(source)
@@ -167,16 +184,20 @@ class VariantLearner:
             return False
         if state.judged_at:
             return state.read >= _GROWTH * state.judged_at
-        if kind.form == "tool":
-            return state.read >= _FIRST_SAMPLE_OF_A_TOOL
-        return state.read >= _FIRST_SAMPLE or (state.read > 0 and self._name(kind).waiting > self._name(kind).real)
+        name = self._name(kind)
+        return state.read >= (1 if name.waiting > name.real else _FIRST_SAMPLE)
 
     def _judge(self, kind: Kind, state: _KindState) -> None:
         self._state.judgements += 1
         before = state.behaviour
-        now = judge(kind, [self._urls.url_of(url_id) for url_id in state.sample], self._behaviour, self._pages)
+        urls = [self._urls.url_of(url_id) for url_id in state.sample]
+        now = judge(kind, urls, self._behaviour, self._pages)
+        for part in (one for url in urls if now.variant.can_wait for one in parts_of(url, self._pages.is_known)):
+            if part.kind == kind:
+                self._note_value(part)
         if not state.judged_at and now != UNKNOWN and kind.form != "tool":
             name = self._name(kind)
+            name.unjudged = ""
             if now.variant.can_wait:
                 name.behaviour, name.waiting = now, name.waiting + 1
             else:
@@ -187,17 +208,16 @@ class VariantLearner:
         self._state.has_released |= before.variant.can_wait and not state.behaviour.variant.can_wait
         self._save(kind, state)
 
-    def _adopt(self, part: Part, state: _KindState) -> bool:
+    def _adopt(self, part: Part, state: _KindState) -> None:
         """Spare a scope its sample if the same name and value waited elsewhere, as a colour does in each category."""
         if not self._state.has_variants or part.kind.form == "tool" or not self._pages.is_known(part.rest):
-            return False
+            return
         name = self._name(part.kind)
-        scopes = _AGREEING_SCOPES * (2 if part.values[0].isdecimal() else 1)
+        scopes = 2 if part.values[0].isdecimal() else 1  # Numbers recur by chance.
         if name.waiting < scopes + 2 * name.real or not self._counts.get(key_of("value", part.kind.name, part.values)):
-            return False
+            return
         state.behaviour = name.behaviour
         self._save(part.kind, state)
-        return True
 
     def _behaviour(self, kind: Kind) -> Behaviour:
         state = self._kind(kind)

@@ -11,6 +11,7 @@ from siteproof.model.parameters.kinds import Kind, Part, name_and_value, path_pa
 from siteproof.model.parameters.names import names_a_page_number
 from siteproof.model.parameters.samples import Pages, Sample, heading_of, new_share, title_of
 from siteproof.model.url.parsing import path_of
+from siteproof.model.url.shapes import shape_of
 
 _MAX_NEW_WORDS = 0.4  # A page with a greater share of new words has content of its own.
 _MAX_LINKS_TRIED = 60
@@ -43,7 +44,8 @@ class Comparison(NamedTuple):
     heading: Heading
     effect: Effect
     is_shorter: bool = False  # Its list has fewer items, or fewer pages.
-    is_reordered: bool = False  # The items that both have are in another order.
+    is_reordered: bool = False  # The items that both have are in another order, or come after new ones.
+    shares_items: bool = False
     keeps_controls: bool = False  # It links to other views of the reference.
 
 
@@ -59,7 +61,11 @@ def compare_headings(page: Page, reference: Page) -> Heading:
 def compare(sample: Sample, reference: Sample, part: Part) -> Comparison:
     """Compare a page that has the parameter with one that lacks it, or has another value."""
     heading = compare_headings(sample.page, reference.page)
-    before, after = _items(reference, part), _items(sample, part)
+    # The reference's other controls are on the page too, where they carry the parameter along.
+    added = pieces_of(sample.url) - pieces_of(part.rest)
+    views = [link for link in sample.links if _is_view(link, part)]
+    controls = {pieces_of(link) - added for link in views}
+    before, after = _items(reference, part, controls), _items(sample, part, controls)
     if before == after and _content(sample.page) == _content(reference.page):
         return Comparison(heading, Effect.NOTHING)
     had, has = set(before), set(after)
@@ -72,8 +78,13 @@ def compare(sample: Sample, reference: Sample, part: Part) -> Comparison:
     else:
         effect = Effect.FEWER_ITEMS if lost else Effect.REORDERED if is_reordered else Effect.SAME_ITEMS
     is_shorter = len(has) < len(had) or last_page(sample, part.kind) < last_page(reference, part.kind)
-    keeps_controls = any(link != sample.url and _is_view(link, part) for link in sample.links)
-    return Comparison(heading, effect, is_shorter, is_reordered, keeps_controls)
+    keeps_controls = any(link != sample.url for link in views)
+    if effect is not Effect.OTHER_ITEMS:
+        return Comparison(heading, effect, is_shorter, keeps_controls=keeps_controls)
+    shapes = set(map(shape_of, gained)) & set(map(shape_of, lost))
+    shared = [item in had for item in after if shape_of(item) in shapes]
+    is_reordered = is_reordered or shared != sorted(shared, reverse=True)
+    return Comparison(heading, effect, is_shorter, is_reordered, any(shared), keeps_controls)
 
 
 def last_page(sample: Sample, other_than: Kind) -> int:
@@ -94,7 +105,11 @@ def combines(sample: Sample, parent: Sample, pages: Pages) -> bool:
     """Whether another view of the parent offers the parameter too, on top of its own, as filters do."""
     base = pieces_of(parent.url)
     added = pieces_of(sample.url) - base
-    others = ((link, pieces) for link in parent.links if base < (pieces := pieces_of(link)) and not added <= pieces)
+    others = (
+        (link, pieces)
+        for link in parent.links
+        if base < (pieces := pieces_of(link)) and not (added <= pieces or pieces <= base | added)
+    )
     # The parent's items may lie under it too, so the links that are most like the sample's are tried first.
     likest = sorted(others, key=lambda other: (("?" in other[0]) != ("?" in sample.url), len(other[0])))
     read = ((other, pieces) for link, pieces in likest[:_MAX_LINKS_TRIED] if (other := pages.sample(link)))
@@ -105,13 +120,23 @@ def combines(sample: Sample, parent: Sample, pages: Pages) -> bool:
     )
 
 
-def _items(sample: Sample, part: Part) -> list[str]:
+def carries_controls(sample: Sample, parent: Sample) -> bool:
+    """Whether the page offers its parent's other choices on top of its own. Page numbers do not count."""
+    base, own = pieces_of(parent.url), pieces_of(sample.url)
+    offered = {pieces - base for link in parent.links if base < (pieces := pieces_of(link))}
+    carried = (pieces - own for link in sample.links if own < (pieces := pieces_of(link)))
+    return sum(one in offered and not any(piece[-1].isdigit() for piece in one) for one in carried) > 1
+
+
+def _items(sample: Sample, part: Part, controls: set[frozenset[str]]) -> list[str]:
     """Return the content's links that stand for items: not the list's own controls, nor those that echo its URL."""
     name, own_path = part.kind.name, path_of(sample.url)
-    items = []
+    base, items = _stem(part.rest), []
     for link in sample.content_links:
         address, _, query = link.partition("?")
         if link == part.rest or _is_view(link, part) or (len(own_path) > 1 and own_path in unquote(query)):
+            continue
+        if link.startswith(base) and pieces_of(link) in controls:
             continue
         kept = [pair for pair in query.split("&") if pair and name_and_value(pair)[0] != name]
         items.append(f"{address}?{'&'.join(kept)}" if kept else address)
@@ -121,7 +146,7 @@ def _items(sample: Sample, part: Part) -> list[str]:
 def _is_view(link: str, part: Part) -> bool:
     """Whether a link leads to the same list with this parameter, or to another of its pages."""
     address, base = link.partition("?")[0], part.rest.partition("?")[0]
-    if not address.startswith(base.removesuffix("index.html").removesuffix(".html").rstrip("/")):
+    if not address.startswith(_stem(base)):
         return False
     if any(one.values[0].isdecimal() and names_a_page_number(one.kind.name) for one in _own_parts(link, base)):
         return True
@@ -131,6 +156,11 @@ def _is_view(link: str, part: Part) -> bool:
     if part.kind.form == "prefix":
         return any(segment.startswith(part.kind.name) for segment in segments)
     return part.kind.name in segments or part.values[0] in segments
+
+
+def _stem(url: str) -> str:
+    """Return how every view of the page at this URL starts."""
+    return url.partition("?")[0].removesuffix("index.html").removesuffix(".html").rstrip("/")
 
 
 def _own_parts(link: str, base: str) -> Iterable[Part]:

@@ -64,13 +64,15 @@ def variant_of(acting: Sequence[tuple[Part, Behaviour]]) -> Variant:
     return max((behaviour.variant for _, behaviour in acting), default=Variant.NONE)
 
 
-def base_of(url: str, acting: Sequence[tuple[Part, Behaviour]]) -> str:
-    """Return the URL without the parameters that make it a variant. Its page number stays."""
+def base_of(url: str, acting: Sequence[tuple[Part, Behaviour]], *, keeps_page: bool = True) -> str:
+    """Return the URL without the parameters that make it a variant, and with or without its page number."""
     address, _, query = url.partition("?")
-    dropped = {part.kind.name for part, one in acting if part.kind.form == "query" and one.variant.can_wait}
-    for part, behaviour in acting:
-        if part.kind.form not in ("query", "tool") and behaviour.variant.can_wait:
+    least = Variant.DUPLICATE if keeps_page else Variant.PAGINATED
+    dropped = [part for part, behaviour in acting if behaviour.variant >= least]
+    for part in dropped:
+        if part.kind.form not in ("query", "tool"):
             address = part.rest.partition("?")[0]
+    names = {part.kind.name for part in dropped if part.kind.form == "query"}
     pairs = ((pair, *name_and_value(pair)) for pair in query.split("&"))
-    kept = "&".join(pair for pair, name, value in pairs if value and name not in dropped)
+    kept = "&".join(pair for pair, name, value in pairs if value and name not in names)
     return f"{address}?{kept}" if kept else address

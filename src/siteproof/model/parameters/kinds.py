@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 
 from siteproof.model.parameters.names import names_a_page_number, names_a_record
 
@@ -71,9 +71,9 @@ def path_parts(url: str, is_known: IsKnown) -> list[Part]:
     """Return the readings of the path's end as a parameter: those that leave a URL which the audit has met."""
     address, mark, query = url.partition("?")
     return [
-        Part(kind, (value,), parent + mark + query)
+        Part(Kind(form, section_of(parent), name), (value,), parent + mark + query)
         for origin, above, form, name, value in _readings(address)
-        if (parent := _known_page(origin, above, is_known)) and (kind := Kind(form, section_of(parent), name))
+        if (parent := _known_page(origin, above, is_known))
     ]
 
 
@@ -85,12 +85,12 @@ def _readings(address: str) -> list[tuple[str, list[str], Form, str, str]]:
         return []
     last = unquote(segments[-1]).lower().removesuffix(".html")
     readings: list[tuple[Form, str, str, int]] = []
-    if len(segments) > 1 and not (name := unquote(segments[-2]).lower()).isdecimal():
-        readings.append(("pair", name, last, 2))
     if match := _NAME_AND_VALUE.fullmatch(last):
         readings.append(("prefix", match[1], match[2] or match[3], 1))
     else:
         readings.append(("flag", NUMBER if last.isdecimal() else last, last, 1))
+    if len(segments) > 1 and not (name := unquote(segments[-2]).lower()).isdecimal():
+        readings.insert(1 if match else 0, ("pair", name, last, 2))
     return [(origin, segments[:-length], form, name, value) for form, name, value, length in readings]
 
 
@@ -127,13 +127,32 @@ def _tool_parts(url: str, is_known: IsKnown) -> Iterator[Part]:
         if subject := _known_page(origin, segments[:-length], is_known):
             pattern = _DIGITS.sub(NUMBER, unquote("/".join(["*", *segments[-length:]])))
             yield Part(Kind("tool", _scope_of_tool(subject, origin, segments[:-length]), pattern), (), subject)
-    if 1 < len(segments) <= _MAX_TOOL_SEGMENTS + 2 and not query:
+    if segments and not query and ":" in segments[-1]:  # A wiki keeps its own screens in a namespace.
+        yield Part(Kind("tool", origin, "/".join(["", *segments[:-1], segments[-1].partition(":")[0]]) + ":*"), (), "")
+    if len(segments) == _MAX_TOOL_SEGMENTS + 1 and not query and segments[-1].isdecimal():
+        yield Part(Kind("tool", origin, f"/{segments[0]}/*/{NUMBER}"), (token_of(segments[1]),), "")
+    elif 1 < len(segments) <= _MAX_TOOL_SEGMENTS + 2 and not query:
         yield Part(Kind("tool", origin, "/".join(["", *segments[:-1], "*"])), (token_of(segments[-1]),), "")
 
 
 def _scope_of_tool(subject: str, origin: str, segments: list[str]) -> str:
     """Return the subject's section. The pages at the top level share one, or no two of them could be compared."""
     return section_of(subject) if len(segments) > 1 else origin
+
+
+def spelling_of(part: Part, url: str) -> str:
+    """Return what comes before a parameter's value in the URL, as in "?color=", "/color/" and "/color-"."""
+    form, _, name = part.kind
+    address, _, query = url.partition("?")
+    if form == "query":
+        return "?" + next(pair for pair in query.split("&") if name_and_value(pair)[0] == name).partition("=")[0] + "="
+    for segment in reversed(_split(address)[1]):
+        plain = unquote(segment)
+        if form == "pair" and plain.lower() == name:
+            return f"/{segment}/"
+        if form == "prefix" and (match := _NAME_AND_VALUE.fullmatch(plain)) and match[1].lower() == name:
+            return f"/{quote(plain[: match.start(match.lastindex or 0)], safe=':=,~')}"
+    return "/"
 
 
 def values_of(part: Part) -> list[str]:

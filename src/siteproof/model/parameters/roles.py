@@ -9,6 +9,7 @@ from siteproof.model.parameters.effects import (
     Comparison,
     Effect,
     Heading,
+    carries_controls,
     combines,
     compare,
     compare_headings,
@@ -81,7 +82,8 @@ class _Evidence:
             return _IDENTIFIES
         if suggested_role(name) == "searches" and len(name) > 1 and self.kind.form == "pair":
             return self._as_search() or _IDENTIFIES
-        is_alike = self._mostly(Heading.SAME) or (is_hinted and not self._mostly(Heading.OWN))
+        may_extend = is_hinted or (self.kind.form != "flag" and carries_controls(*self._with_parents[0][:2]))
+        is_alike = self._mostly(Heading.SAME) or (may_extend and not self._mostly(Heading.OWN))
         is_view = self._combines or (is_alike and any(one.keeps_controls for one in self._comparisons))
         return (is_view and self._as_facet()) or _IDENTIFIES
 
@@ -177,24 +179,26 @@ class _Evidence:
         return suggested_role(name) == "unknown" and not self._has_pager and self._is_series_of_lists()
 
     def _is_series_of_lists(self) -> bool:
-        """Whether the values count pages or items from the start, and each page has other items than the first."""
+        """Whether the values count up, and each page has other items than the first."""
+        has_other_items = Effect.OTHER_ITEMS in self._effects and Effect.FEWER_ITEMS not in self._effects
+        return has_other_items and self._counts_up() and any(_is_listing(sample) for sample, _ in self._read)
+
+    def _counts_up(self) -> bool:
+        """Whether the numbers count pages or items from the start, as 2, 3, 4 and 20, 40, 60 do, and 38, 39 do not."""
         values = {int(part.values[0]) for _, part in self.uses}
         for _, parent, _ in self._with_parents[:1]:
             parts = (one for link in parent.links for one in self._parts_in(link) if one.kind.name == self.kind.name)
             values.update(int(one.values[0]) for one in parts if one.values[0].isdecimal() and len(one.values[0]) < 10)
         step = min(values - {0}, default=1)
-        counts_up = step <= 2 or any(
-            all(value % (step - first) == first or not value for value in values) for first in (0, 1)
-        )
-        has_other_items = Effect.OTHER_ITEMS in self._effects and Effect.FEWER_ITEMS not in self._effects
-        return counts_up and has_other_items and all(_is_listing(sample) for sample, _ in self._read[:1])
+        return step <= 2 or any(all(one % (step - first) == first for one in values - {0}) for first in (0, 1))
 
     def _parts_in(self, url: str) -> list[Part]:
         return (query_parts if self.kind.form == "query" else path_parts)(url, self.pages.is_known)
 
     def _as_facet(self) -> Behaviour | None:
         """Return how the parameter changes its parent's list, or None if it does something else."""
-        if not self._is_on_listing and not (self._combines and Effect.FEWER_ITEMS in self._effects):
+        is_narrowed_list = self.kind.form == "query" and Effect.FEWER_ITEMS in self._effects
+        if not self._is_on_listing and not (is_narrowed_list and self._combines):
             return None
         effects, comparisons = self._effects, self._comparisons
         suggested = suggested_role(self.kind.name)
@@ -206,7 +210,8 @@ class _Evidence:
             if not (self._combines or (self._has_pager and any(one.keeps_controls for one in comparisons))):
                 return None
             is_narrowed = Effect.FEWER_ITEMS in effects or any(one.is_shorter for one in comparisons)
-            is_sorted = not is_narrowed and any(one.is_reordered for one in comparisons)
+            is_apart = not any(one.shares_items for one in comparisons)
+            is_sorted = not is_narrowed and (is_apart or any(one.is_reordered for one in comparisons))
             role = suggested if suggested in ("sorts", "filters") else "sorts" if is_sorted else "filters"
         elif Effect.REORDERED in effects and Effect.FEWER_ITEMS not in effects:
             role = "sorts"
@@ -271,9 +276,9 @@ class _Evidence:
             return UNKNOWN
         if suggested != "unknown":
             return Behaviour(suggested, Variant.FACET)
-        # A listing that links to its items in another way, and to itself with several words, offers them as filters.
+        # A listing that links to its items in another way, and to itself with several values, offers them as filters.
         items = [link for link in parent.content_links if not link.startswith(f"{parent.url.partition('?')[0]}?")]
-        is_choice = not self._is_numeric and len({part.values for _, part in self.uses}) > 1
+        is_choice = not (self._is_numeric and self._counts_up()) and len({part.values for _, part in self.uses}) > 1
         is_filter = self.kind.form == "query" and is_choice and len(items) >= _MIN_ITEMS
         return Behaviour("filters", Variant.FACET) if is_filter else UNKNOWN
 
@@ -281,9 +286,9 @@ class _Evidence:
 def _is_listing(sample: Sample) -> bool:
     """Whether the page is mainly a list of links. An article's comments and a form's help links make no listing."""
     html, signs, items = sample.page.html, sample.page.html.signs, len(sample.content_links)
-    if signs.editors or signs.declared == "product" or (signs.passwords and not signs.cards):
+    if signs.editors or signs.declared == "product" or signs.has_order_form or (signs.passwords and not signs.cards):
         return False
     if signs.cards >= _MIN_ITEMS and signs.card_share >= _MIN_CARD_SHARE:
         return True
     is_mostly_links = items >= _MIN_ITEMS and html.main_word_count <= _MAX_WORDS_PER_ITEM * items
-    return is_mostly_links and not signs.has_order_form and signs.prose < _MAX_INTRODUCTION
+    return is_mostly_links and signs.prose < _MAX_INTRODUCTION

@@ -1,5 +1,6 @@
 """Decides whether the URLs of a pattern are tools: views about another page, such as its editor or its history."""
 
+import re
 from collections.abc import Sequence
 
 from siteproof.model.facts.page import Page
@@ -22,7 +23,7 @@ def are_tools(kind: Kind, uses: Sequence[tuple[str, Part]], pages: Pages) -> boo
     if not any(page.is_html for page, _ in requested):
         return _ask_for_sign_in([page for page, _ in requested]) and (is_named or _is_fixed_ending(kind, uses))
     read = [(page, part) for page, part in requested if page.is_html]
-    if _are_hidden_and_alike(kind, [page for page, _ in read], pages):
+    if _are_screens(kind, [page for page, _ in read], pages):
         return True
     subjects, misses = [], 0
     for page, part in read:
@@ -31,22 +32,29 @@ def are_tools(kind: Kind, uses: Sequence[tuple[str, Part]], pages: Pages) -> boo
             subjects.append(subject.url)
         elif 2 * (misses := misses + 1) >= len(read):
             return False
-    return is_named or len(set(subjects)) > 1
+    is_hidden = len(subjects) > 1 and NUMBER in kind.name and all(page.noindex for page, _ in read)
+    return is_named or is_hidden or len(set(subjects)) > 1
 
 
 def _has_form(page: Page) -> bool:
     return bool(page.html.signs.editors or page.html.signs.post_forms or page.html.signs.passwords)
 
 
-def _are_hidden_and_alike(kind: Kind, read: list[Page], pages: Pages) -> bool:
-    """Whether a parameter's pages are noindex and share a title, as the settings of a log or of a report do."""
-    name = kind.name[1:].partition("=")[0]
-    if kind.name[0] != "?" or len(read) < 2 or names_a_page_number(name):
+def _are_screens(kind: Kind, read: list[Page], pages: Pages) -> bool:
+    """Whether the pages are an application's own screens, which have no one subject, and which it keeps out of search.
+
+    They are a namespace without prose, or they share a title, as the settings of one log or report do.
+    """
+    if len(read) < 2 or not all(page.noindex for page in read):
         return False
+    if kind.name.endswith(":*"):
+        are_alike = all(page.html.signs.prose < _MIN_PROSE_OF_AN_ARTICLE for page in read)
+    else:
+        is_setting = kind.name[0] == "?" and not names_a_page_number(kind.name[1:].partition("=")[0])
+        titles = {frozenset(title_of(page)) for page in read}
+        are_alike = is_setting and len(titles) == 1 and all("&" in page.url for page in read)
     home = pages.page(pages.start_url)
-    titles = {frozenset(title_of(page)) for page in read}
-    is_hidden = all(page.noindex and page.url.count("=") > 1 for page in read)
-    return is_hidden and len(titles) == 1 and home is not None and home.is_html and not home.noindex
+    return are_alike and home is not None and home.is_html and not home.noindex
 
 
 def _is_fixed_ending(kind: Kind, uses: Sequence[tuple[str, Part]]) -> bool:
@@ -110,8 +118,8 @@ def _is_tool(kind: Kind, page: Page, subject: Page, pages: Pages) -> bool:
         return True
     asks_for_text = signs.post_forms > subject.html.signs.post_forms and not signs.prose
     is_same = page.html.content_hash == subject.html.content_hash and page.html.main_word_count > 0
-    if page.indexable and not is_named and not asks_for_text:
-        return is_same and in_heading and len(page.url) > len(subject.url)
+    if page.indexable and not (is_named or asks_for_text or (in_heading and len(page.url) > len(subject.url))):
+        return False
     sample, original = pages.sample(page.url), pages.sample(subject.url)
     if sample is None or original is None:
         return False
@@ -121,4 +129,10 @@ def _is_tool(kind: Kind, page: Page, subject: Page, pages: Pages) -> bool:
     if page.canonical and same_page(page.canonical.value, subject.url):
         return is_about or is_named
     is_copy = is_same or (bool(sample.text) and new_share(sample.text, original.text) <= _MAX_NEW_WORDS_OF_A_COPY)
-    return is_about and (asks_for_text or (is_named and (is_copy or signs.prose < _MIN_PROSE_OF_AN_ARTICLE)))
+    if is_named or asks_for_text:
+        return is_about and (asks_for_text or is_copy or signs.prose < _MIN_PROSE_OF_AN_ARTICLE)
+    # With no other sign, it must add nothing: no text of its own, and no link but to more views of the subject.
+    token = _own_token(subject.url)
+    added = [link for link in sample.links if link not in original.links and link != subject.url]
+    are_views = all(token in map(token_of, re.split("[/=&]", link)) for link in added)
+    return in_heading and are_views and (is_copy or (bool(added) and not signs.prose and not signs.priced_cards))

@@ -33,6 +33,7 @@ class Extent(Struct, kw_only=True, frozen=True):
     has_gaps: bool  # It was interrupted, or the site withheld something.
     is_aborted: bool  # It was interrupted, or the site withheld much of itself.
     withheld: int = 0  # How many URLs and sitemaps the site withheld.
+    has_every_page: bool = False  # Its limit left only filter, search and tool URLs unread.
 
     @property
     def is_complete(self) -> bool:
@@ -54,7 +55,7 @@ class Extent(Struct, kw_only=True, frozen=True):
         """
         if self.target == "named_pages" or self.is_aborted or not self.pages:
             return False
-        if not self.is_limited or self.has_usual_scope:
+        if not self.is_limited or self.has_usual_scope or self.has_every_page:
             return True
         if self.target == "included_pages":
             return False

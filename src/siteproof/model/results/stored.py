@@ -18,6 +18,8 @@ from siteproof.model.results.records import (
 from siteproof.model.results.structure import ParameterInfo
 from siteproof.model.url.origins import Origins
 
+FILTER_COMBINATIONS = "filter combinations"  # A kind of `Trap`.
+
 
 class Trap(Struct, kw_only=True):
     """An endless family of URLs that the crawl cut off."""
@@ -93,6 +95,11 @@ class CrawlRecord(Struct, kw_only=True):
     @property
     def is_folder(self) -> bool:
         return self.folder is not None
+
+    @property
+    def left_pages(self) -> bool:
+        """Whether a limit or a stop left real pages unread, and not just variants of those that were read."""
+        return bool(self.stop_reason or self.discovered_not_crawled) and not self.left_only_variants
 
     def note(self, kind: str, message: str) -> None:
         """Add an event to the log, unless the same one is there."""

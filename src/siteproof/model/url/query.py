@@ -49,6 +49,13 @@ def dropped_parameter(url: str) -> str | None:
     return session_parameter(url) or tracking_parameter(url)
 
 
+def dropped_parameters(url: str) -> set[str]:
+    """Return the names of all the tracking and session parameters in the URL's query."""
+    return {
+        name for name, value in parameters(url) if _TRACKING.fullmatch(name) or _is_session(name, f"{name}={value}")
+    }
+
+
 def _is_session(name: str, pair: str) -> bool:
     return bool(_SESSION.fullmatch(name) or _MAYBE_SESSION.fullmatch(pair.lower()))
 

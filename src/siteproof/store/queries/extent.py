@@ -11,6 +11,7 @@ from siteproof.model.results.stored import CrawlRecord, Verdicts
 from siteproof.model.url.parsing import path_of
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.queries.facts import StoredFacts
+from siteproof.store.queries.samples import has_excluded_pages
 from siteproof.store.queries.withheld import pages_read, withheld_from
 
 _MAX_UNAVAILABLE = 0.25  # If a larger share of the requested pages is unavailable, the audit counts as aborted.
@@ -38,6 +39,7 @@ def extent_of(file: AuditFile, record: CrawlRecord, verdicts: Verdicts) -> Exten
         has_gaps=was_stopped or bool(withheld.urls or withheld.sitemaps),
         is_aborted=was_stopped or is_unavailable,
         withheld=withheld.urls + withheld.sitemaps,
+        has_every_page=verdicts.summary.only_variants_unread and not has_excluded_pages(file),
     )
 
 

@@ -1,12 +1,13 @@
 """Reads single pages back from an audit, finished or not, so that they can be compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import msgspec
 import numpy as np
 
 from siteproof.model.facts.page import Page
+from siteproof.model.markup.anchors import Link
 from siteproof.model.parameters.samples import Sample
 from siteproof.model.results.stored import CrawlRecord
 from siteproof.store.audit.file import AuditFile
@@ -102,3 +103,36 @@ def linked_from(file: AuditFile, sources: Mask) -> Mask:
     for url_id, target in file.rows("SELECT url_id, redirects_to FROM visits WHERE redirects_to IS NOT NULL"):
         linked[target] |= sources[url_id]
     return linked
+
+
+def internal_urls(file: AuditFile) -> Iterator[tuple[int, str]]:
+    """Yield the id and URL of each of the site's pages and files that the audit met."""
+    return file.rows("SELECT id, url FROM urls WHERE internal")
+
+
+def requested_pages(file: AuditFile, size: int) -> Mask:
+    """Return a mask of the URLs that were requested as pages, whatever the response."""
+    mask = np.zeros(size, dtype=bool)
+    mask[np.fromiter((url_id for (url_id,) in file.rows("SELECT url_id FROM visits WHERE is_page")), np.uint32)] = True
+    return mask
+
+
+def first_links_to(file: AuditFile, url_ids: Sequence[int]) -> dict[int, tuple[int, Link]]:
+    """Return, for each of the URLs that a page links to, the id of the first such page and its link."""
+    found: dict[int, tuple[int, Link]] = {}
+    left = set(url_ids)
+    for page_id, packed, _ in link_rows(file) if left else ():
+        targets = unpack_ids(packed).tolist()
+        if hits := left.intersection(targets) - {page_id}:
+            (details,) = next(file.rows("SELECT link_details FROM facts WHERE url_id = ?", page_id))
+            links = file.packer.unpack(details, list[Link])
+            found |= {target: (page_id, links[targets.index(target)]) for target in hits}
+            if not (left := left - hits):
+                break
+    return found
+
+
+def has_excluded_pages(file: AuditFile) -> bool:
+    """Whether a pattern or a sign-in kept the audit from a page."""
+    query = "SELECT 1 FROM blocked WHERE is_page AND reason IN ('pattern', 'sign_in') LIMIT 1"
+    return next(file.rows(query), None) is not None

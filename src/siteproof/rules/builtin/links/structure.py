@@ -3,6 +3,7 @@
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.stored import FILTER_COMBINATIONS
 from siteproof.rules.helpers.audit_kinds import saw_all_links
 from siteproof.rules.helpers.sources import CRAWLABLE_LINKS, URL_STRUCTURE
 from siteproof.rules.helpers.subjects import searchable
@@ -85,13 +86,15 @@ def dead_end_page(page: Page, site: Site) -> Findings:
 def crawl_trap(site: Site) -> Findings:
     """The site makes up URLs without end.
 
-    A path that grows on every visit, an endless calendar or every combination of filters takes the visits that
+    A path that grows on every visit, an endless calendar or a page number without an end takes the visits that
     crawlers would otherwise spend on real pages. The audit stopped following these URLs.
 
     Fix: correct the link that makes the URLs, answer 404 for those with nothing to show, or disallow the pattern
     in robots.txt.
     """
     for trap in site.record.traps:
+        if trap.kind == FILTER_COMBINATIONS and site.facets.is_filter_url(trap.example):
+            continue  # facet-explosion reports these, unless the site has dealt with them.
         pattern = site.short(trap.pattern)
         yield Finding(
             f"URLs like {pattern} go on without end ({trap.kind}), so the audit stopped following them.",
