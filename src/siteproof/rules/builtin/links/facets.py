@@ -56,7 +56,7 @@ def _lines(example: Example) -> str | None:
     remedy=Remedy(markup=_lines),
 )
 def facet_explosion(page: Page, site: Site, most_urls: int = 20) -> Findings:
-    """The page links to filters that combine into many URLs, which can be crawled and indexed.
+    """The page links to filters that combine into many URLs that can be indexed.
 
     Crawlers spend their visits on copies of the same list, and find new pages late. Filters are not reported if their
     combinations are disallowed, noindex or have another canonical, or if the links to them are nofollow.
