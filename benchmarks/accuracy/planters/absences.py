@@ -41,7 +41,7 @@ def translated(path: str, original: str = "/notes/$slug/") -> Edit:
 def kits(plot: Plot, usual: str, odd: str) -> None:
     """Adds seven product pages with the usual markup, and goes on at an eighth with the odd one."""
     for number in range(7):
-        at("$path", with_text(f"/kits/$slug{number}/", usual) + head(PRODUCT)).apply(plot)
+        at("$path", with_text(f"/kits/$slug-{number}/", usual) + head(PRODUCT)).apply(plot)
     (with_text("/kits/$slug/", odd) + head(PRODUCT)).apply(plot)
 
 
@@ -53,7 +53,7 @@ def shelves(plot: Plot, items: int, note: str = "") -> None:
             f'<li class="card"><h2><a href="{path}">Chapter {path}</a></h2><p>Updated in 2024.</p></li>'
             for path in plot.rng.sample(plot.site.real_pages, count)
         )
-        page = fresh(f"/shelf/$slug{number}/", f'<div class="shelf"><ul>{cards}</ul>{note * (not count)}</div>')
+        page = fresh(f"/shelf/$slug-{number}/", f'<div class="shelf"><ul>{cards}</ul>{note * (not count)}</div>')
         (at("$path", page) if number < 3 else page).apply(plot)
 
 

@@ -27,6 +27,7 @@ class Part(IntFlag):
     PRICE = auto()
     ITEMS = auto()  # The cards of a listing.
     MEDIA = auto()  # A picture, a video or a form in the main content.
+    DATE = auto()  # A date beside the headline, as a post has.
     STRUCTURED_DATA = auto()
     PRODUCT_DATA = auto()
     ARTICLE_DATA = auto()
@@ -109,6 +110,7 @@ def parts_of(page: Page) -> int:
         html.signs.prices,
         html.signs.cards,
         html.main_has_media,
+        structured.kind and structured.kind.value == "Article",
         blocks,
     )
     bits = sum([bit for bit, is_there in zip(_MARKUP_BITS, found, strict=True) if is_there])

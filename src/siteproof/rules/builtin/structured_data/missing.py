@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from siteproof.model.facts.page import Page
 from siteproof.model.facts.parts import SCHEMA_TYPES, Part, is_whole, parts_of
+from siteproof.model.facts.siblings import Siblings
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.results.structure import PageType
@@ -13,6 +14,7 @@ from siteproof.model.url.parsing import path_of
 from siteproof.rules.causes import Example, Remedy
 from siteproof.rules.helpers.sources import RICH_RESULTS
 from siteproof.rules.helpers.subjects import PAGE_CUT_SHORT, searchable
+from siteproof.rules.helpers.url_kinds import is_listing
 from siteproof.rules.rule import Findings, cross_page_rule
 from siteproof.rules.site import Site
 
@@ -44,6 +46,8 @@ _ANY_KIND = sum(part.value for part in (*KINDS, Part.COURSE_DATA, Part.SOFTWARE_
 _SUBJECT_TYPES = (PageType.PRODUCT, PageType.ARTICLE, PageType.OTHER)
 _MIN_SIBLINGS = 3
 _MIN_SHARE_OF_SIBLINGS = 0.75
+_MIN_SHARE_DATED = 0.2
+_MAX_CARD_SHARE = 50  # In percent of the text. A page with more lists other posts.
 _POST_PATH = re.compile(r"/(blog|news|posts?|articles?|journal|magazine?)/(?!index\.)[^/]|/(19|20)\d\d/\d\d/.*[a-z]")
 _NOT_A_POST = re.compile(
     r"privacy|terms|legal|cookie|imprint|datenschutz|impressum|confidential|changelog|/(forums?|topics?|threads?|t)/"
@@ -112,7 +116,7 @@ def _kind_of(page: Page, parts: int, site: Site) -> Part | None:
             return usual
     if page.page_type is PageType.PRODUCT:
         return Part.PRODUCT_DATA
-    return Part.ARTICLE_DATA if page.page_type is PageType.ARTICLE and _is_post(page, is_dated=bool(part)) else None
+    return Part.ARTICLE_DATA if _is_post(page, siblings, is_dated=bool(part)) else None
 
 
 def _is_filed_with(page: Page, urls: list[str]) -> bool:
@@ -120,6 +124,15 @@ def _is_filed_with(page: Page, urls: list[str]) -> bool:
     return any(path_of(url).rstrip("/").count("/") == path_of(page.url).rstrip("/").count("/") for url in urls)
 
 
-def _is_post(page: Page, *, is_dated: bool) -> bool:
+def _is_post(page: Page, siblings: Siblings | None, *, is_dated: bool) -> bool:
+    """Whether two of these hold: the page is prose, it has a post's URL, and it is dated as its siblings are."""
     path = path_of(page.url).lower()
-    return _POST_PATH.search(path) is not None or (is_dated and not _NOT_A_POST.search(path))
+    if is_listing(page.url) or (
+        page.html.structured.article_elements > 1 and page.html.signs.card_share > _MAX_CARD_SHARE
+    ):
+        return False
+    has_path = _POST_PATH.search(path) is not None
+    if is_dated and not has_path:  # One page of a manual may start with a date too.
+        is_usual = siblings is None or siblings.having[Part.DATE] >= _MIN_SHARE_DATED * siblings.pages
+        is_dated = is_usual and not _NOT_A_POST.search(path)
+    return (page.page_type is PageType.ARTICLE) + has_path + is_dated >= 2

@@ -1,0 +1,58 @@
+import pytest
+
+from siteproof.store.audit import crawl_log
+from tests.support.small_shop import ANALYTICS, BREADCRUMB, PRICE, PRODUCT_DATA, TEAS, listing, product, small_shop
+
+
+def keys(site):
+    return {(issue.url.rpartition("/")[2], issue.evidence.snippet) for issue in site.audit.issues("template-outlier")}
+
+
+def test_each_part_that_one_product_lacks_is_reported_once(check):
+    site = check(
+        small_shop(
+            {
+                "/tea/assam": product("assam").replace(PRICE, ""),
+                "/tea/ceylon": product("ceylon").replace(ANALYTICS, ""),
+                "/tea/keemun": product("keemun").replace(BREADCRUMB, ""),
+                "/tea/matcha": product("matcha").replace(PRODUCT_DATA, ""),
+                "/tea/oolong": product("oolong", words=0),
+                "/tea/sencha": product("sencha").replace("</main>", f"<!--{'x' * 200_000}--></main>"),
+                "/shelf/white": listing("/shelf/white", ()),
+            }
+        )
+    )
+    found = dict(keys(site))
+    assert (found.pop("oolong")[-6:], found.pop("sencha")[-13:]) == (" words", "bytes of HTML")
+    assert found == {"assam": "no price", "ceylon": "no analytics tag", "keemun": "no breadcrumb"}
+    assert site.pages("schema-missing") == ["/tea/matcha"]
+    assert site.pages("listing-empty") == ["/shelf/white"]
+
+
+def test_a_part_that_several_lack_is_not_usual_and_a_long_text_is_not_heavy(check):
+    bare = {f"/tea/{name}": product(name).replace(BREADCRUMB, "") for name in TEAS[:3]}
+    site = check(small_shop(bare | {"/tea/sencha": product("sencha", words=40_000)}))
+    assert site.outcome("template-outlier") == "pass"
+
+
+def test_products_without_markup_are_one_cause(check):
+    site = check(small_shop({f"/tea/{name}": product(name).replace(PRODUCT_DATA, "") for name in TEAS}))
+    (cause,) = site.audit.causes(rule="schema-missing")
+    assert (cause.count, cause.severity) == (len(TEAS), "medium")
+    assert '"@type": "Product"' in cause.fixed_markup
+
+
+@pytest.mark.parametrize(
+    ("times", "outcome"),
+    [({"matcha": 900}, "fail"), ({"matcha": 300}, "pass"), ({"matcha": 900, "green": 700}, "not_checked")],
+    ids=["slow", "a little slow", "a stall"],
+)
+def test_a_slow_page(check, monkeypatch, times, outcome):
+    add_visit = crawl_log.CrawlLog.add_visit
+
+    def with_time(log, page, *rest):
+        page.visit.response_ms = times.get(page.url.rpartition("/")[2], 20)
+        add_visit(log, page, *rest)
+
+    monkeypatch.setattr(crawl_log.CrawlLog, "add_visit", with_time)
+    assert check(small_shop()).outcome("template-outlier") == outcome
