@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Finding
-from siteproof.model.results.structure import WhereKind
+from siteproof.model.results.structure import Where, WhereKind
 from siteproof.rules.site import Site
 
 Relation = Literal["page", "names_page", "target", "at_target", "element", "site"]
@@ -48,11 +48,12 @@ class Example(NamedTuple):
     target: str | None
     snippet: str
     counts: Mapping[str, int]  # All the cause's findings, by rule id.
+    where: Where
     site: Site
 
 
 class Wording(NamedTuple):
-    """A title and a fix that replace those of a cause."""
+    """A title and a fix that replace those of a cause. An empty one replaces nothing."""
 
     title: str
     fix: str
@@ -66,8 +67,8 @@ class Remedy:
     """Where the change goes, if that is not in the pages' markup. "target" is the file or page that they name."""
     markup: str | Callable[[Example], str | None] | None = None
     """The markup or header as it should be. Write … for what only the site's owner can fill in."""
-    with_effects: Callable[[Example], Wording | None] | None = None
-    """Words a cause about one target anew, once it has taken in effects."""
+    reword: Callable[[Example], Wording | None] | None = None
+    """Words a cause about one target anew, as when it has taken in effects."""
 
     def __post_init__(self) -> None:
         if self.where is not None and self.where not in get_args(WhereKind):

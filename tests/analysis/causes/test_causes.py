@@ -106,7 +106,7 @@ def test_causes_account_for_every_finding(serve, audit):
     result = audit(serve(site(undescribed("/blog", "/about"), footer='<a href="/careers"></a><img src="/a.png">')))
     for cause in result.causes():
         issues = list(result.issues(cause=cause.id[:8]))
-        assert {issue.rule_id for issue in issues} == {cause.rule_id}
+        assert {issue.rule_id for issue in issues} == set(cause.rule_ids)
         assert (len(issues), len({issue.url for issue in issues})) == (cause.count, cause.pages)
     assert sum(cause.count for cause in result.causes()) == len(list(result.issues()))
 

@@ -128,6 +128,8 @@ class _NamedGrouper:
 
     def _is_slot_at_fault(self, named: _Named) -> bool:
         """Whether the code that wrote the element is wrong for whatever it is given, rather than this one value."""
+        if self._rule.traits.compares_pages:  # Two sets of duplicates are alike only in their kind of element.
+            return False
         spot = self._spots[named.spot]
         if (key := (named.gap, spot.slot)) not in self._is_faulty:
             slot = self._slots.get(key)
@@ -157,7 +159,7 @@ class _NamedGrouper:
     def _is_part_of_template(self, named: _Named) -> bool:
         """Whether it is written in a template itself, as a logo is, and so is on most of the template's pages."""
         pages = len(named.pages)
-        return bool(self._spots[named.spot].slot) and pages > 1 and 2 * pages > self._groups.template_pages(named.pages)
+        return bool(self._spots[named.spot].slot) and pages > 2 and 2 * pages > self._groups.template_pages(named.pages)
 
     def _part_of(self, named: _Named) -> tuple[str, str]:
         component = self._spots[named.spot].component

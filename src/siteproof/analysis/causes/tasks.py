@@ -101,15 +101,17 @@ class TaskWriter:
 
         first = roots[0].first
         snippet, selector, has_line = self._writer.drafts.evidence(first)
-        example = Example(self._groups.urls.url_of(first.pages.item(0)), first.target, snippet, counts, self._site)
         component, slot_selector = self._component_of(change, of_rule)
         template = None if rule.reach is Reach.SITE else self._template_of(rule, own_pages, change)
-        named = len({cause for part in roots for cause in part.causes})
+        named = len({cause for part in (roots if change.text else of_rule) for cause in part.causes})
         is_one_target = named == 1 and change.scope in ("named", "shared")
-        where = self._where(change, rule, example, own_pages, component, template, is_one_target)
-        wording = self._wording(change, rule, first, named, self._extent(change, rule, own_pages, component, template))
-        if is_one_target and len(counts) > 1 and (anew := _asked(rule.remedy.with_effects, example)):
-            wording, where = anew, Where(kind="target", name=self._site.short(first.target or example.url))
+        where = self._where(change, rule, first.target, own_pages, component, template, is_one_target)
+        url = self._groups.urls.url_of(first.pages.item(0))
+        example = Example(url, first.target, snippet, counts, where, self._site)
+        wording = self._wording(change, first, named, self._extent(change, rule, own_pages, component, template))
+        if is_one_target and (anew := _asked(rule.remedy.reword, example)):
+            wording = Wording(anew.title or wording.title, anew.fix or wording.fix)
+            where = Where(kind="target", name=self._site.short(first.target or url))
         if where.kind in ("component", "template", "page"):
             where = Where(kind=where.kind, name=where.name, selector=slot_selector or selector or where.selector)
 
@@ -137,9 +139,7 @@ class TaskWriter:
             why=self._why(rule, own_pages, where, template, counts),
             advice=wording.fix or None,
             markup=snippet if has_line or snippet.startswith("<") or _HEADER.match(snippet) else None,
-            fixed_markup=self._fixed_markup(rule, roots, example)
-            if where.kind != "target" or not wording.fix
-            else None,
+            fixed_markup=self._fixed_markup(rule, roots, example),
             urgent=first.accepted is None and self._is_urgent(rule, severity, reach, at_stake),
         )
 
@@ -204,19 +204,17 @@ class TaskWriter:
             template_pages=template.judged if template else 0,
         )
 
-    def _wording(self, change: Change, rule: Rule, first: Draft, named: int, extent: CauseReach) -> Wording:
-        if change.scope == "shared" and (named == 1 or not change.text):
-            return Wording(title_of(first.cause, extent, is_gap=False), change.fix)
-        if change.text:
+    def _wording(self, change: Change, first: Draft, named: int, extent: CauseReach) -> Wording:
+        if change.text and (named > 1 or change.scope != "shared"):
             return Wording(title_of(change.text, extent, is_gap=change.scope != "shared"), change.fix)
         others = f", and {named - 1:,}{'+' * (named >= _MAX_NAMES)} more like it" * (named > 1)
-        return Wording(title_of(first.cause + others, extent, is_gap=False), "")
+        return Wording(title_of(first.cause + others, extent, is_gap=False), change.fix)
 
     def _where(
         self,
         change: Change,
         rule: Rule,
-        example: Example,
+        target: str | None,
         pages: Ids,
         component: Component | None,
         template: _Template | None,
@@ -225,16 +223,16 @@ class TaskWriter:
         kind = rule.remedy.where
         if kind and kind in _FIXED_PLACES:
             return Where(kind=kind, name=_FIXED_PLACES[kind])
-        if kind == "target" and example.target:
-            return Where(kind=kind, name=self._site.short(example.target) + " and others" * (not is_one_target))
+        if kind == "target" and target:
+            return Where(kind=kind, name=self._site.short(target) + " and others" * (not is_one_target))
         if component:
             return Where(kind="component", name=component.name)
         is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
         is_everywhere = len(pages) > 1 and len(pages) >= NEARLY_ALL * self._site_pages
         if (change.scope == "layout" and not template) or (is_everywhere and not template) or rule.reach is Reach.SITE:
             return Where(kind="template", name="the layout that the pages share")
-        if rule.traits.target and is_one_target and example.target and len(pages) > 1 and not is_most:
-            return Where(kind="target", name=self._site.short(example.target))
+        if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
+            return Where(kind="target", name=self._site.short(target))
         if template and is_most:
             return Where(kind="template", name=template.name)
         others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)

@@ -9,6 +9,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import counted, shorten
 from siteproof.rules.builtin.indexing.directives import SEARCH_ENGINES, has_directives
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import NO_PROBE, PROBE_INCONCLUSIVE, owns_its_root
 from siteproof.rules.helpers.evidence import join_words
 from siteproof.rules.helpers.sources import CRAWLING, ROBOTS_META
@@ -39,6 +40,7 @@ def has_llms_txt(site: Site) -> bool | NotChecked:
     when=owns_its_root,
     source="https://developers.openai.com/api/docs/bots",
     traits=Traits(quotes_disallow=True),
+    remedy=Remedy("robots"),
 )
 def ai_search_blocked(site: Site) -> Findings:
     """The robots.txt file keeps AI search crawlers from the start URL.

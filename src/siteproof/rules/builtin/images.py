@@ -6,7 +6,9 @@ from siteproof.model.results.findings import Category, Finding, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import file_size
 from siteproof.model.url.parsing import path_of
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.files import FILE_UNKNOWN, SIZE_UNKNOWN, loaded_file
+from siteproof.rules.helpers.markup import setting
 from siteproof.rules.helpers.sources import APPEARANCE, INSIGHTS
 from siteproof.rules.helpers.subjects import content_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
@@ -26,6 +28,7 @@ _UNCOMPRESSED_FORMATS = ("image/bmp", "image/x-ms-bmp", "image/tiff")
     source=_ALT_TEXT,
     whole_page=True,
     version=2,
+    remedy=Remedy(markup=setting('alt="…"')),
 )
 def image_alt_missing(page: Page, site: Site) -> Findings:
     """An image has no alt attribute.
@@ -51,6 +54,7 @@ def image_alt_missing(page: Page, site: Site) -> Findings:
     source=f"{APPEARANCE}/google-images",
     whole_page=True,
     version=2,
+    remedy=Remedy(markup=setting('alt="…"')),
 )
 def image_alt_filename(page: Page, site: Site) -> Findings:
     """An image has a file's name as its alt text.
@@ -73,6 +77,7 @@ def image_alt_filename(page: Page, site: Site) -> Findings:
     source="https://web.dev/articles/optimize-cls",
     whole_page=True,
     version=2,
+    remedy=Remedy(markup=setting('width="…" height="…"')),
 )
 def image_dimensions_missing(page: Page, site: Site) -> Findings:
     """An image has no width and height.
@@ -98,13 +103,15 @@ def image_dimensions_missing(page: Page, site: Site) -> Findings:
     whole_page=True,
     version=2,
     traits=Traits(target="unwanted"),
+    explains=[Explains("image-legacy-format", by="target"), Explains("page-too-heavy", unless_common=True)],
+    remedy=Remedy("target"),
 )
 def image_too_large(page: Page, site: Site, most_bytes: int = 500_000) -> Findings:
     """An image is a very large file.
 
     Images are most of what a page downloads, and the largest often decides when it looks ready.
 
-    Fix: scale it to the size that it is shown at, compress it, and offer smaller versions with srcset.
+    Fix: scale it to the size that it is shown at, save it as WebP or AVIF, and offer smaller versions with srcset.
     """
     for asset in page.html.assets:
         if asset.kind is not AssetKind.IMAGE or (file := site.once(loaded_file, asset.url)).is_broken:
@@ -131,6 +138,7 @@ def image_too_large(page: Page, site: Site, most_bytes: int = 500_000) -> Findin
     whole_page=True,
     version=2,
     traits=Traits(target="unwanted"),
+    remedy=Remedy("target"),
 )
 def image_legacy_format(page: Page, site: Site, fewest_bytes: int = 100_000) -> Findings:
     """A large image is offered only in an old format.

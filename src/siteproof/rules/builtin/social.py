@@ -7,6 +7,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import is_written_in_full, resolve, same_page
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN
 from siteproof.rules.helpers.evidence import describe_route, join_words
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
@@ -40,6 +41,7 @@ def _has_social_tags(page: Page) -> bool | NotChecked:
         "Sphinx": "add the sphinxext-opengraph extension.",
     },
     traits=Traits(parts=("open_graph",)),
+    remedy=Remedy(markup='<meta property="og:title" content="…">\n<meta property="og:image" content="…">'),
 )
 def open_graph_missing(page: Page) -> Findings:
     """The page has no Open Graph title or image.
@@ -124,7 +126,14 @@ def open_graph_url_mismatch(page: Page, site: Site) -> Findings:
         )
 
 
-@page_rule("twitter-card-invalid", Severity.LOW, Category.SOCIAL, applies=for_search(_has_social_tags), source=_CARDS)
+@page_rule(
+    "twitter-card-invalid",
+    Severity.LOW,
+    Category.SOCIAL,
+    applies=for_search(_has_social_tags),
+    source=_CARDS,
+    remedy=Remedy(markup='<meta name="twitter:card" content="summary">'),
+)
 def twitter_card_invalid(page: Page) -> Findings:
     """The page has a twitter:card that X cannot show.
 

@@ -8,8 +8,11 @@ from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import path_and_query, path_of, same_page
 from siteproof.model.url.query import QueryPolicy, session_parameter, tracking_parameter
-from siteproof.rules.builtin.content.duplicates import competes_with
+from siteproof.rules.builtin.content.duplicates import OF_A_COPY, competes_with
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import can_compare
+from siteproof.rules.helpers.copies import twins
+from siteproof.rules.helpers.markup import with_url
 from siteproof.rules.helpers.sources import CANONICALS, URL_STRUCTURE
 from siteproof.rules.helpers.subjects import content_page, searchable
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
@@ -41,7 +44,13 @@ def url_session_id(page: Page, site: Site) -> Findings:
 
 
 @cross_page_rule(
-    "url-tracking-internal", Severity.LOW, Category.URLS, applies=content_page, source=URL_STRUCTURE, whole_page=True
+    "url-tracking-internal",
+    Severity.LOW,
+    Category.URLS,
+    applies=content_page,
+    source=URL_STRUCTURE,
+    whole_page=True,
+    remedy=Remedy(markup=lambda one: with_url(one.snippet, one.site.short(one.target or ""))),
 )
 def url_tracking_internal(page: Page, site: Site) -> Findings:
     """A link within the site carries a tracking parameter.
@@ -87,6 +96,8 @@ def url_too_long(page: Page, longest: int = 115) -> Findings:
     when=can_compare,
     source=URL_STRUCTURE,
     traits=Traits(compares_pages=True),
+    explains=[Explains("content-duplicate"), *OF_A_COPY],
+    remedy=Remedy("server"),
 )
 def url_case_duplicate(page: Page, site: Site) -> Findings:
     """The page is served under URLs that differ only in letter case.
@@ -98,7 +109,7 @@ def url_case_duplicate(page: Page, site: Site) -> Findings:
     """
     for url in sharers.urls if (sharers := site.sharing("url", page)) else ():
         if not same_page(url, page.url) and competes_with(page, url, site) and _is_alike(page, site.page(url)):
-            yield Finding(f"The page also answers at {site.short(url)}.", _both_return_200(page, url, site), url)
+            yield _twin_finding(page, url, site)
 
 
 @cross_page_rule(
@@ -109,6 +120,8 @@ def url_case_duplicate(page: Page, site: Site) -> Findings:
     when=can_compare,
     source=CANONICALS,
     traits=Traits(compares_pages=True),
+    explains=[Explains("content-duplicate"), *OF_A_COPY],
+    remedy=Remedy("server"),
 )
 def url_slash_duplicate(page: Page, site: Site) -> Findings:
     """The page is served both with and without a trailing slash.
@@ -127,7 +140,7 @@ def url_slash_duplicate(page: Page, site: Site) -> Findings:
         and other.meant_for_search is not False
         and competes_with(page, url, site)
     ):
-        yield Finding(f"The page also answers at {site.short(url)}.", _both_return_200(page, url, site), url)
+        yield _twin_finding(page, url, site)
 
 
 def _is_alike(page: Page, other: Page | None) -> bool:
@@ -139,5 +152,7 @@ def _is_alike(page: Page, other: Page | None) -> bool:
     return same_text or page.html.content_hash == other.html.content_hash
 
 
-def _both_return_200(page: Page, url: str, site: Site) -> Seen:
-    return Seen(f"HTTP 200 at both {site.short(page.url)} and {site.short(url)}")
+def _twin_finding(page: Page, url: str, site: Site) -> Finding:
+    evidence = Seen(f"HTTP 200 at both {site.short(page.url)} and {site.short(url)}")
+    cause, shared = twins(sorted((page.url, url)), site)
+    return Finding(f"The page also answers at {site.short(url)}.", evidence, url, cause=cause, shared=shared)

@@ -70,14 +70,14 @@ def twins(urls: Sequence[str], site: Site, *, same_content: bool = True) -> Copi
 
 def copied_section(urls: Sequence[str], *, is_product: bool) -> SharedCause | None:
     """Return the cause of copies that have the same path below different folders, as in /old/a and /new/a."""
-    paths = [path_of(url).strip("/").split("/") for url in urls]
+    paths = [[*filter(None, path_of(url).split("/"))] for url in urls]
     common = 0
     while all(len(path) > common and path[-1 - common] == paths[0][-1 - common] for path in paths):
         common += 1
     folders = sorted({"/".join(["", *path[: len(path) - common], ""]) for path in paths})
-    if not common or len(folders) < 2:
+    if len(folders) < 2 or not (common or len(folders) == 2):
         return None
-    if is_product:
+    if is_product and common:
         fix = "Give each product one URL, and name it in the canonical of the others."
         return SharedCause("products in several folders", "{where} shows products under several URLs", fix, 2)
     return SharedCause(

@@ -8,6 +8,8 @@ from siteproof.model.markup.located import Located
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
 from siteproof.model.url.parsing import is_web
 from siteproof.rules.builtin.content.document import has_whole_head, viewport_properties
+from siteproof.rules.causes import Remedy
+from siteproof.rules.helpers.markup import setting
 from siteproof.rules.helpers.sources import MDN, WCAG
 from siteproof.rules.helpers.subjects import TOO_MANY_ELEMENTS, content_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
@@ -23,6 +25,7 @@ _NAMES = f"{WCAG}/name-role-value"
     applies=content_page,
     source="https://www.w3.org/WAI/tutorials/forms/labels/",
     whole_page=True,
+    remedy=Remedy(markup=setting('aria-label="…"')),
 )
 def form_label_missing(page: Page) -> Findings:
     """A form field has no label.
@@ -35,7 +38,13 @@ def form_label_missing(page: Page) -> Findings:
 
 
 @page_rule(
-    "button-name-missing", Severity.MEDIUM, Category.ACCESSIBILITY, applies=content_page, source=_NAMES, whole_page=True
+    "button-name-missing",
+    Severity.MEDIUM,
+    Category.ACCESSIBILITY,
+    applies=content_page,
+    source=_NAMES,
+    whole_page=True,
+    remedy=Remedy(markup=setting('aria-label="…"')),
 )
 def button_name_missing(page: Page) -> Findings:
     """A button has no name.
@@ -54,6 +63,7 @@ def button_name_missing(page: Page) -> Findings:
     applies=content_page,
     source=f"{WCAG}/link-purpose-in-context",
     whole_page=True,
+    remedy=Remedy(markup=setting('aria-label="…"')),
 )
 def link_name_missing(page: Page, site: Site) -> Findings:
     """A link has no name.
@@ -80,7 +90,13 @@ def link_name_missing(page: Page, site: Site) -> Findings:
 
 
 @page_rule(
-    "iframe-title-missing", Severity.LOW, Category.ACCESSIBILITY, applies=content_page, source=_NAMES, whole_page=True
+    "iframe-title-missing",
+    Severity.LOW,
+    Category.ACCESSIBILITY,
+    applies=content_page,
+    source=_NAMES,
+    whole_page=True,
+    remedy=Remedy(markup=setting('title="…"')),
 )
 def iframe_title_missing(page: Page) -> Findings:
     """A frame has no title.
@@ -145,6 +161,7 @@ def id_duplicate(page: Page) -> Findings:
     applies=content_page,
     source="https://www.w3.org/WAI/ARIA/apg/practices/landmark-regions/",
     whole_page=True,
+    remedy=Remedy(markup="<main>…</main>"),
 )
 def main_landmark_missing(page: Page) -> Findings:
     """The page has no main landmark.
@@ -158,7 +175,12 @@ def main_landmark_missing(page: Page) -> Findings:
 
 
 @page_rule(
-    "zoom-disabled", Severity.MEDIUM, Category.ACCESSIBILITY, applies=has_whole_head, source=f"{WCAG}/resize-text"
+    "zoom-disabled",
+    Severity.MEDIUM,
+    Category.ACCESSIBILITY,
+    applies=has_whole_head,
+    source=f"{WCAG}/resize-text",
+    remedy=Remedy(markup='<meta name="viewport" content="width=device-width, initial-scale=1">'),
 )
 def zoom_disabled(page: Page) -> Findings:
     """The page keeps visitors from zooming.

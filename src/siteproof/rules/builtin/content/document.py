@@ -8,6 +8,7 @@ from siteproof.model.facts.outcomes import Verdict, verdict_of
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import HOME_NOT_READ, NO_PROBE, PROBE_INCONCLUSIVE
 from siteproof.rules.helpers.sources import APPEARANCE, MDN
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, NEEDS_SCRIPTS, content_page, for_search
@@ -33,6 +34,7 @@ def has_whole_head(page: Page) -> bool | NotChecked:
     Category.CONTENT,
     applies=has_whole_head,
     source=f"{MDN}/HTML/Guides/Quirks_mode_and_standards_mode",
+    remedy=Remedy(markup="<!doctype html>"),
 )
 def doctype_missing(page: Page) -> Findings:
     """The page has no doctype.
@@ -45,7 +47,14 @@ def doctype_missing(page: Page) -> Findings:
         yield Finding("The document does not start with a doctype.", at=Seen("no <!doctype html>", 1))
 
 
-@page_rule("charset-missing", Severity.LOW, Category.CONTENT, applies=has_whole_head, source=_ENCODINGS)
+@page_rule(
+    "charset-missing",
+    Severity.LOW,
+    Category.CONTENT,
+    applies=has_whole_head,
+    source=_ENCODINGS,
+    remedy=Remedy(markup='<meta charset="utf-8">'),
+)
 def charset_missing(page: Page) -> Findings:
     """The page does not declare its character encoding.
 
@@ -81,6 +90,7 @@ def charset_conflict(page: Page) -> Findings:
     applies=for_search(has_whole_head),
     source=f"{MDN}/HTML/Reference/Elements/meta/name/viewport",
     traits=Traits(parts=("viewport",)),
+    remedy=Remedy(markup='<meta name="viewport" content="width=device-width, initial-scale=1">'),
 )
 def viewport_missing(page: Page) -> Findings:
     """The page has no viewport for phones.
@@ -101,6 +111,7 @@ def viewport_missing(page: Page) -> Findings:
     Category.CONTENT,
     source=f"{APPEARANCE}/favicon-in-search",
     advice={"WordPress": "set the Site Icon under Settings > General."},
+    remedy=Remedy(markup='<link rel="icon" href="…">'),
 )
 def favicon_missing(site: Site) -> Findings:
     """The site has no icon.

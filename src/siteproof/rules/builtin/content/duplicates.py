@@ -1,5 +1,7 @@
 """Pages that compete with each other in search results."""
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from siteproof.model.facts.likeness import Aspect
@@ -7,10 +9,13 @@ from siteproof.model.facts.page import Page
 from siteproof.model.markup.located import Located
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.structure import PageType
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import is_web, same_page
 from siteproof.rules.builtin.international.alternates import has_alternate
+from siteproof.rules.causes import Explains
 from siteproof.rules.helpers.audit_kinds import can_compare
+from siteproof.rules.helpers.copies import UNTRANSLATED, Copies, copied_section, twins
 from siteproof.rules.helpers.sources import APPEARANCE, CANONICALS, CRAWLING
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, searchable
 from siteproof.rules.helpers.url_kinds import is_listing, split_page_number
@@ -19,6 +24,44 @@ from siteproof.rules.site import Sharers, Site
 
 _TITLES = f"{APPEARANCE}/title-link"
 _MAX_COMPETITORS_NAMED = 3
+_MAX_COPIES_LOOKED_UP = 5
+_MAX_BY_CHANCE = 9  # More pages than this have the same text from a template.
+
+
+def _is_unlisted_copy(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether a sitemap lists a copy of the page and not the page, which should then not be added to it."""
+    if page.in_sitemap:
+        return False
+    sharers = site.sharing("content", page) or site.sharing("title", page)
+    copies = [finding.target] if finding.target else sharers.urls[:_MAX_COPIES_LOOKED_UP] if sharers else ()
+    return any(copy and copy.in_sitemap for copy in map(site.page, copies))
+
+
+def _is_second_url(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the page is a second URL of another, and so has that one's hreflang entries."""
+    return finding.shared not in (None, UNTRANSLATED) and not has_alternate(page, page.url)
+
+
+def _has_h1_in_title(page: Page, finding: Finding, site: Site) -> bool:
+    return bool(page.h1 and page.title and page.h1.value in page.title.value)
+
+
+def _has_title_as_description(page: Page, finding: Finding, site: Site) -> bool:
+    return bool(page.description and page.title and page.description.value in page.title.value)
+
+
+def _is_fixed_text(aspect: Aspect, page: Page, finding: Finding, site: Site) -> bool:
+    """Whether several different pages have the text, so that it is a template's and all of them will get another."""
+    sharers = site.sharing(aspect, page)
+    return finding.shared is None and sharers is not None and sharers.count > 2
+
+
+OF_A_COPY = (
+    Explains("title-duplicate", "meta-description-duplicate", "h1-duplicate", "content-near-duplicate"),
+    Explains("page-missing-from-sitemap", "orphan-page", when=_is_unlisted_copy),
+    Explains("hreflang-missing-self", "hreflang-not-reciprocal", when=_is_second_url),
+)
+"""What ends with a page's copy, once that redirects or has a canonical."""
 
 
 @cross_page_rule(
@@ -29,6 +72,11 @@ _MAX_COMPETITORS_NAMED = 3
     when=can_compare,
     source=_TITLES,
     traits=Traits(compares_pages=True),
+    explains=[
+        Explains("h1-duplicate", when=_has_h1_in_title),
+        Explains("meta-description-duplicate", when=_has_title_as_description),
+        Explains("title-length", when=partial(_is_fixed_text, "title"), unless_common=True),
+    ],
 )
 def title_duplicate(page: Page, site: Site) -> Findings:
     """Several pages have the same title.
@@ -53,6 +101,7 @@ def title_duplicate(page: Page, site: Site) -> Findings:
         "MkDocs": "set description in each page's front matter, which the Material theme reads.",
         "Hugo": "set description in each page's front matter.",
     },
+    explains=[Explains("meta-description-length", when=partial(_is_fixed_text, "description"), unless_common=True)],
 )
 def meta_description_duplicate(page: Page, site: Site) -> Findings:
     """Several pages have the same description.
@@ -74,6 +123,7 @@ def meta_description_duplicate(page: Page, site: Site) -> Findings:
     source=_TITLES,
     whole_page=True,
     traits=Traits(compares_pages=True),
+    explains=[Explains("h1-multiple", when=partial(_is_fixed_text, "h1"))],
 )
 def h1_duplicate(page: Page, site: Site) -> Findings:
     """Several pages have the same main heading.
@@ -94,6 +144,7 @@ def h1_duplicate(page: Page, site: Site) -> Findings:
     source=CANONICALS,
     whole_page=True,
     traits=Traits(compares_pages=True),
+    explains=OF_A_COPY,
 )
 def content_duplicate(page: Page, site: Site) -> Findings:
     """Several pages have exactly the same main content.
@@ -104,10 +155,12 @@ def content_duplicate(page: Page, site: Site) -> Findings:
     Fix: redirect the copies to one URL, or point their canonicals to it.
     """
     if (sharers := site.sharing("content", page)) and (competitors := _describe_competitors(sharers, page, site)):
+        cause, shared = _copies(sharers.urls, page, site)
         yield Finding(
             f"The main content is the same as that of {competitors}.",
             at=Seen(f"content hash {page.html.content_hash:016x}"),
-            cause=f"{{where}} shares the content of {site.short(min(sharers.urls))}",
+            cause=cause or f"{{where}} shares the content of {site.short(min(sharers.urls))}",
+            shared=shared,
             gap="{where} has the same content as another page",
         )
 
@@ -121,6 +174,7 @@ def content_duplicate(page: Page, site: Site) -> Findings:
     source=f"{CRAWLING}/canonicalization",
     whole_page=True,
     traits=Traits(compares_pages=True),
+    explains=[Explains("title-duplicate", "meta-description-duplicate", "h1-duplicate")],
 )
 def content_near_duplicate(page: Page, site: Site, alike: float = 0.9) -> Findings:
     """The page has nearly the same main content as another.
@@ -131,11 +185,15 @@ def content_near_duplicate(page: Page, site: Site, alike: float = 0.9) -> Findin
     Fix: merge the pages, point the canonical of one to the other, or give each more that is its own.
     """
     if (copy := site.near_copy(page, alike)) and competes_with(page, copy.url, site):
+        # Pages that differ only in a parameter may be different items that are described alike.
+        urls = sorted((page.url, copy.url))
+        shared = _copies(urls, page, site, same_content="?" not in urls[0]).shared
         share = f"about {min(99, round(100 * copy.share))}%"
         yield Finding(
             f"The main content is {share} the same as that of {site.short(copy.url)}.",
             at=Seen(f"{share} of its passages are also on {site.short(copy.url)}"),
             cause=f"{{where}} shares most of the content of {site.short(copy.first_url)}",
+            shared=shared,
             gap="{where} has nearly the same content as another page",
         )
 
@@ -149,14 +207,23 @@ def _same_text(aspect: Aspect, text: Located | None, page: Page, site: Site) -> 
     if not (competitors := _describe_competitors(sharers, page, site, series_may_share=True)):
         return []
     shown = shorten(text.value, 100)
+    copies = site.sharing("content", page)
+    cause, shared = twins(sharers.urls, site, same_content=copies is not None and copies.count == sharers.count)
     return [
         Finding(
             f'The {aspect} "{shown}" is also on {competitors}.',
             at=Seen(text.snippet, text.line, text.column),
-            cause=f'{{where}} shares the {aspect} "{shown}"',
-            gap=None if aspect == "title" and sharers.count > 2 else f"{{where}} has the same {aspect} as another page",
+            cause=cause or f'{{where}} shares the {aspect} "{shown}"',
+            shared=shared,
+            gap=None if sharers.count > _MAX_BY_CHANCE else f"{{where}} has the same {aspect} as another page",
         )
     ]
+
+
+def _copies(urls: Sequence[str], page: Page, site: Site, *, same_content: bool = True) -> Copies:
+    """Return the cause of copies whose URLs show why they exist: twins, languages or a copied section."""
+    found = twins(urls, site, same_content=same_content)
+    return found if found.shared else Copies(None, copied_section(urls, is_product=page.page_type is PageType.PRODUCT))
 
 
 def _describe_competitors(sharers: Sharers, page: Page, site: Site, *, series_may_share: bool = False) -> str:

@@ -5,6 +5,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.results.structure import PageType
 from siteproof.model.text import counted, shorten
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.sources import HELPFUL_CONTENT, MDN
 from siteproof.rules.helpers.subjects import content_page, searchable
 from siteproof.rules.helpers.url_kinds import is_article_like, is_listing
@@ -29,6 +30,7 @@ def _article_like(page: Page) -> bool | NotChecked:
     source=_HEADINGS,
     whole_page=True,
     traits=Traits(parts=("h1",)),
+    remedy=Remedy(markup="<h1>…</h1>"),
 )
 def h1_missing(page: Page) -> Findings:
     """The page has no main heading.

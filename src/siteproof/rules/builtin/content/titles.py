@@ -6,9 +6,11 @@ from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import counted, display_width, shorten
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.sources import APPEARANCE
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, searchable
 from siteproof.rules.rule import Findings, page_rule
+from siteproof.rules.site import Site
 
 _BEFORE_SUFFIX = re.compile(r" [-|–—·•:»]+ ")
 _TITLES = f"{APPEARANCE}/title-link"
@@ -26,6 +28,16 @@ _GENERIC_TITLE = re.compile(
 )
 
 
+def _has_sharing_image(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the page has og:image, and so lacks only the og:title that a template fills from its title."""
+    return bool(page.html.titles) and "og:image" in page.html.structured.social
+
+
+def _has_blank_h1(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the title and the h1 are both there and blank, as when the field that fills them is."""
+    return bool(page.html.titles and page.html.h1s)
+
+
 @page_rule(
     "title-missing",
     Severity.HIGH,
@@ -33,6 +45,8 @@ _GENERIC_TITLE = re.compile(
     applies=searchable,
     source=_TITLES,
     traits=Traits(parts=("title",)),
+    explains=[Explains("open-graph-missing", when=_has_sharing_image), Explains("h1-missing", when=_has_blank_h1)],
+    remedy=Remedy(markup="<title>…</title>"),
 )
 def title_missing(page: Page) -> Findings:
     """The page has no title.
@@ -88,6 +102,7 @@ def title_length(page: Page, shortest: int = 15, longest: int = 60) -> Findings:
         "Next.js": "export metadata, or generateMetadata, from the page.",
     },
     traits=Traits(parts=("description",)),
+    remedy=Remedy(markup='<meta name="description" content="…">'),
 )
 def meta_description_missing(page: Page) -> Findings:
     """The page has no description.
@@ -118,7 +133,15 @@ def title_multiple(page: Page) -> Findings:
         yield Finding("There is a second title.", at=titles[1])
 
 
-@page_rule("title-generic", Severity.MEDIUM, Category.CONTENT, applies=searchable, source=_TITLES)
+@page_rule(
+    "title-generic",
+    Severity.MEDIUM,
+    Category.CONTENT,
+    applies=searchable,
+    source=_TITLES,
+    explains=[Explains("title-length", "title-duplicate")],
+    remedy=Remedy(markup="<title>…</title>"),
+)
 def title_generic(page: Page) -> Findings:
     """The page has a title that could be any page's.
 

@@ -7,8 +7,11 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seve
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import is_web, same_page
 from siteproof.rules.builtin.indexing.canonicals import canonical_target_finding, declares_canonical, other_canonical
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import describe_route
+from siteproof.rules.helpers.markup import with_url
+from siteproof.rules.helpers.references import gone_or_moved, pointing_to_the_end
 from siteproof.rules.helpers.sources import CANONICALS
 from siteproof.rules.helpers.subjects import is_file
 from siteproof.rules.helpers.url_kinds import split_page_number
@@ -34,6 +37,12 @@ def _points_elsewhere(page: Page) -> bool | NotChecked:
     source=CANONICALS,
     traits=Traits(hides_page="if_not_indexable"),
     advice={"Docusaurus": "set trailingSlash in docusaurus.config.js to what the server does."},
+    explains=[
+        Explains("canonical-mismatch", by="element"),
+        Explains("hreflang-target-not-ok", by="target"),
+        Explains("sitemap-url-not-ok", by="at_target"),
+    ],
+    remedy=Remedy(markup=pointing_to_the_end, reword=gone_or_moved),
 )
 def canonical_target_not_ok(page: Page, site: Site) -> Findings:
     """The canonical points to a URL that redirects or fails.
@@ -65,6 +74,7 @@ def canonical_target_not_ok(page: Page, site: Site) -> Findings:
     applies=_points_elsewhere,
     source=CANONICALS,
     traits=Traits(hides_page="if_not_indexable"),
+    explains=[Explains("canonical-mismatch", by="element")],
 )
 def canonical_target_noindex(page: Page, site: Site) -> Findings:
     """The canonical points to a page that is noindex.
@@ -99,7 +109,13 @@ def canonical_chain(page: Page, site: Site) -> Findings:
 
 
 @cross_page_rule(
-    "pagination-canonical", Severity.MEDIUM, Category.INDEXING, applies=_points_elsewhere, source=_PAGINATION
+    "pagination-canonical",
+    Severity.MEDIUM,
+    Category.INDEXING,
+    applies=_points_elsewhere,
+    source=_PAGINATION,
+    explains=[Explains("canonical-mismatch", by="element")],
+    remedy=Remedy(markup=lambda one: with_url(one.snippet, one.url)),
 )
 def pagination_canonical(page: Page, site: Site) -> Findings:
     """A later page of a list has the first page as its canonical.

@@ -8,9 +8,13 @@ from siteproof.model.facts.page import Page
 from siteproof.model.markup.located import Located
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
-from siteproof.model.url.parsing import is_web, origin_of, same_page
+from siteproof.model.url.parsing import is_web, origin_of, path_of, same_page
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN, UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import describe_route
+from siteproof.rules.helpers.markup import own_canonical
+from siteproof.rules.helpers.references import respelling
+from siteproof.rules.helpers.shared_causes import base_url_cause
 from siteproof.rules.helpers.sources import CANONICALS
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, is_file, is_main_content, is_utility, not_noindex
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
@@ -45,6 +49,7 @@ def declares_canonical(page: Page) -> bool | NotChecked:
         "Next.js": "set alternates.canonical in the page's metadata.",
     },
     traits=Traits(parts=("canonical",)),
+    remedy=Remedy(markup=own_canonical),
 )
 def canonical_missing(page: Page) -> Findings:
     """The page does not name its canonical URL.
@@ -109,7 +114,23 @@ def _ignored_canonicals(page: Page) -> list[Located]:
     return page.facts.ignored_canonicals + page.html.head.ignored_canonicals
 
 
-@cross_page_rule("canonical-multiple", Severity.HIGH, Category.INDEXING, applies=declares_canonical, source=CANONICALS)
+@cross_page_rule(
+    "canonical-multiple",
+    Severity.HIGH,
+    Category.INDEXING,
+    applies=declares_canonical,
+    source=CANONICALS,
+    explains=[
+        Explains(
+            "canonical-mismatch",
+            "canonical-target-not-ok",
+            "canonical-target-noindex",
+            "canonical-chain",
+            unless_common=True,
+        )
+    ],
+    remedy=Remedy(markup=own_canonical),
+)
 def canonical_multiple(page: Page, site: Site) -> Findings:
     """The page has canonicals that disagree.
 
@@ -124,7 +145,14 @@ def canonical_multiple(page: Page, site: Site) -> Findings:
         yield Finding(detail, at=other, target=other.value)
 
 
-@page_rule("canonical-relative", Severity.LOW, Category.INDEXING, applies=declares_canonical, source=CANONICALS)
+@page_rule(
+    "canonical-relative",
+    Severity.LOW,
+    Category.INDEXING,
+    applies=declares_canonical,
+    source=CANONICALS,
+    remedy=Remedy(markup=own_canonical),
+)
 def canonical_relative(page: Page) -> Findings:
     """The page has a canonical that is not a full URL.
 
@@ -148,6 +176,13 @@ def canonical_relative(page: Page) -> Findings:
         "MkDocs": "canonicals come from site_url in mkdocs.yml.",
         "Docusaurus": "canonicals come from url and baseUrl in docusaurus.config.js.",
     },
+    explains=[
+        Explains("sitemap-url-not-canonical"),
+        Explains("canonical-chain", by="element"),
+        Explains("hreflang-target-not-canonical", "canonical-chain", by="names_page"),
+        Explains("open-graph-url-mismatch", "hreflang-missing-self", unless_common=True),
+    ],
+    remedy=Remedy(markup=own_canonical),
 )
 def canonical_mismatch(page: Page, site: Site) -> Findings:
     """The canonical points to another URL.
@@ -176,7 +211,13 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
             yield Finding(fault, canonical, url, cause=cause, severity=Severity.CRITICAL)
         elif not site.is_internal(url):
             detail = f"The canonical points to {url}, which is on another origin."
-            yield Finding(detail, at=canonical, target=url, cause=f"{{where}} has a canonical on {origin_of(url)}")
+            yield Finding(
+                detail,
+                at=canonical,
+                target=url,
+                cause=f"{{where}} has a canonical on {origin_of(url)}",
+                shared=base_url_cause(origin_of(url)) if path_of(url) == path_of(page.url) else None,
+            )
         elif page.in_sitemap:
             detail = f"A sitemap lists this page, but its canonical points to {site.short(url)}."
             cause = f"{{where}} has a canonical to {site.short(url)}"
@@ -254,4 +295,5 @@ def canonical_target_finding(canonical: Located, fault: str, kind: str, site: Si
         target=canonical.value,
         cause=f"{{where}} has a canonical to {shown}, which {fault}",
         gap=f"{{where}} has a canonical to a URL that {kind}",
+        shared=respelling(site.route(canonical.value)),
     )

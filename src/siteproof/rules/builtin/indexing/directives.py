@@ -11,7 +11,9 @@ from siteproof.model.facts.response import RobotsTag
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.evidence import noindex_mechanism
+from siteproof.rules.helpers.shared_causes import robots_line_cause
 from siteproof.rules.helpers.sources import NOINDEX, ROBOTS_META
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, for_search, html_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
@@ -55,6 +57,7 @@ def _may_be_noindex(page: Page) -> bool | NotChecked:
     applies=for_search(_may_be_noindex),
     source=NOINDEX,
     traits=Traits(quotes_disallow=True),
+    remedy=Remedy("robots"),
 )
 def noindex_hidden_by_robots(page: Page, site: Site) -> Findings:
     """A page is noindex, but robots.txt keeps Googlebot from seeing that.
@@ -68,6 +71,7 @@ def noindex_hidden_by_robots(page: Page, site: Site) -> Findings:
             "The page is noindex, but robots.txt keeps Googlebot from reading it.",
             at=line,
             cause=f'"{line.snippet}" in robots.txt hides a noindex from Googlebot',
+            shared=robots_line_cause(line.snippet),
         )
 
 

@@ -7,9 +7,11 @@ from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import file_size
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.evidence import join_words, noindex_mechanism
 from siteproof.rules.helpers.files import FILE_UNKNOWN, SIZE_UNKNOWN, loaded_file
 from siteproof.rules.helpers.redirect_chains import redirect_chain_from
+from siteproof.rules.helpers.shared_causes import robots_line_cause
 from siteproof.rules.helpers.sources import CRAWLERS, CRAWLING, NOINDEX, SITE_MOVES
 from siteproof.rules.helpers.subjects import (
     HEAD_CUT_SHORT,
@@ -44,6 +46,10 @@ def _own_url(page: Page) -> bool:
     source=NOINDEX,
     traits=Traits(by_page_type=True, parts=("indexability",), sitemap="stricter_if_listed", hides_page="always"),
     advice={"WordPress": 'under Settings > Reading, untick "Discourage search engines from indexing this site".'},
+    explains=[
+        Explains("sitemap-url-noindex", "noindex-hidden-by-robots", "robots-directive-conflict"),
+        Explains("canonical-target-noindex", "hreflang-target-not-ok", by="names_page"),
+    ],
 )
 def noindex_on_200(page: Page) -> Findings:
     """A working page tells search engines not to index it.
@@ -81,6 +87,7 @@ def noindex_on_200(page: Page) -> Findings:
     traits=Traits(
         by_page_type=True, sitemap="listed_or_start", reads="robots_txt", hides_page="always", quotes_disallow=True
     ),
+    remedy=Remedy("robots"),
 )
 def robots_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file keeps Googlebot from a page that is meant for search.
@@ -104,6 +111,7 @@ def robots_blocked(page: Page, site: Site) -> Findings:
                 at=line,
                 target=None if url == page.url else url,
                 cause=f'{fault} with "{line.snippet}"',
+                shared=None if is_minor else robots_line_cause(line.snippet),
                 severity=Severity.MEDIUM if is_minor else None,
             )
             return
@@ -116,6 +124,7 @@ def robots_blocked(page: Page, site: Site) -> Findings:
     applies=for_search(_own_url),
     source=_ROBOTS,
     traits=Traits(quotes_disallow=True),
+    remedy=Remedy("robots"),
 )
 def audit_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file kept this audit from a page.
@@ -127,8 +136,10 @@ def audit_blocked(page: Page, site: Site) -> Findings:
     """
     if page.blocked_by is BlockReason.ROBOTS:
         line = site.robots_line(page.url, "siteproof") or Seen("robots.txt")
-        cause = "robots.txt kept this audit from some pages"
-        yield Finding("robots.txt kept this audit from the page.", at=line, cause=cause)
+        cause = f'robots.txt kept this audit from some pages, with "{line.snippet}"'
+        yield Finding(
+            "robots.txt kept this audit from the page.", line, cause=cause, shared=robots_line_cause(line.snippet)
+        )
 
 
 @page_rule(
@@ -137,6 +148,7 @@ def audit_blocked(page: Page, site: Site) -> Findings:
     Category.INDEXING,
     applies=for_search(html_page),
     source=f"{CRAWLING}/valid-page-metadata",
+    explains=[Explains("canonical-outside-head", "hreflang-outside-head")],
 )
 def head_ends_early(page: Page) -> Findings:
     """A stray element or text ends the head before its metadata.
@@ -154,7 +166,12 @@ def head_ends_early(page: Page) -> Findings:
 
 
 @page_rule(
-    "html-too-large", Severity.HIGH, Category.INDEXING, applies=for_search(html_page), source=f"{CRAWLING}/googlebot"
+    "html-too-large",
+    Severity.HIGH,
+    Category.INDEXING,
+    applies=for_search(html_page),
+    source=f"{CRAWLING}/googlebot",
+    explains=[Explains("dom-too-large", "page-too-heavy", "template-outlier", unless_common=True)],
 )
 def html_too_large(page: Page, most_bytes: int = GOOGLEBOT_MAX_BYTES) -> Findings:
     """The page has more HTML than Googlebot reads.
@@ -188,6 +205,7 @@ def _meant_for_search(page: Page) -> bool | NotChecked:
     source=f"{CRAWLING}/googlebot",
     whole_page=True,
     facts_version=2,
+    remedy=Remedy("target"),
 )
 def resource_too_large(page: Page, site: Site) -> Findings:
     """The page loads a script or stylesheet that is larger than Googlebot reads.
@@ -229,6 +247,7 @@ def _excessive_size(site: Site, url: str) -> str | NotChecked | None:
     whole_page=True,
     version=2,
     traits=Traits(reads="robots_txt"),
+    remedy=Remedy("robots"),
 )
 def resource_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file keeps Googlebot from a stylesheet or script of the page.
@@ -246,6 +265,7 @@ def resource_blocked(page: Page, site: Site) -> Findings:
                 at=asset,
                 target=asset.url,
                 cause=f'"{line.snippet}" in robots.txt blocks files that pages need',
+                shared=robots_line_cause(line.snippet),
             )
 
 

@@ -5,6 +5,7 @@ from siteproof.model.results.findings import Category, Finding, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import same_page
 from siteproof.rules.builtin.international.alternates import has_alternate, in_hreflang_set, is_default
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.language_codes import fault_in_tag
 from siteproof.rules.helpers.sources import HREFLANG
 from siteproof.rules.helpers.subjects import not_noindex
@@ -19,6 +20,7 @@ from siteproof.rules.site import Site
     applies=in_hreflang_set,
     source=HREFLANG,
     traits=Traits(sitemap="stricter_if_listed"),
+    explains=[Explains("html-lang-mismatch")],
 )
 def hreflang_invalid_code(page: Page) -> Findings:
     """An hreflang entry has a code that is not valid.
@@ -115,6 +117,7 @@ def hreflang_relative(page: Page) -> Findings:
     whole_page=True,
     facts_version=2,
     traits=Traits(sitemap="stricter_if_listed"),
+    explains=[Explains("hreflang-missing"), Explains("hreflang-not-reciprocal", by="names_page")],
 )
 def hreflang_outside_head(page: Page) -> Findings:
     """The page has hreflang entries in its body.
@@ -135,6 +138,7 @@ def hreflang_outside_head(page: Page) -> Findings:
     applies=in_hreflang_set,
     source=HREFLANG,
     traits=Traits(sitemap="stricter_if_listed"),
+    remedy=Remedy(markup='<link rel="alternate" hreflang="x-default" href="…">'),
 )
 def hreflang_missing_x_default(page: Page) -> Findings:
     """An hreflang set has no x-default.

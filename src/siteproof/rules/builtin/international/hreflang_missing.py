@@ -13,7 +13,7 @@ from siteproof.model.text import counted
 from siteproof.model.url.language_marks import split_language
 from siteproof.model.url.parsing import host_of, path_and_query, same_page
 from siteproof.rules.builtin.international.alternates import has_alternate
-from siteproof.rules.causes import Example, Remedy
+from siteproof.rules.causes import Example, Explains, Remedy
 from siteproof.rules.helpers.sources import HREFLANG
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, searchable
 from siteproof.rules.helpers.url_kinds import is_home_like
@@ -44,6 +44,7 @@ def _entries(example: Example) -> str | None:
     facts_version=2,
     traits=Traits(compares_pages=True, parts=("hreflang",)),
     remedy=Remedy(markup=_entries),
+    explains=[Explains("hreflang-not-reciprocal", by="names_page")],
 )
 def hreflang_missing(page: Page, site: Site) -> Findings:
     """The page has versions in other languages, and no hreflang joins them.

@@ -8,9 +8,11 @@ from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import same_page
 from siteproof.rules.builtin.indexing.canonicals import other_canonical
 from siteproof.rules.builtin.international.alternates import has_alternate, in_hreflang_set, is_default
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import describe_route
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES
+from siteproof.rules.helpers.references import gone_or_moved, pointing_to_the_end, respelling
 from siteproof.rules.helpers.sources import HREFLANG
 from siteproof.rules.helpers.subjects import is_file
 from siteproof.rules.rule import Findings, cross_page_rule
@@ -61,6 +63,11 @@ def hreflang_not_reciprocal(page: Page, site: Site) -> Findings:
     applies=in_hreflang_set,
     source=HREFLANG,
     traits=Traits(sitemap="stricter_if_listed"),
+    explains=[
+        Explains("sitemap-url-not-ok", by="at_target"),
+        Explains("hreflang-missing-self", "hreflang-not-reciprocal", unless_common=True),
+    ],
+    remedy=Remedy(markup=pointing_to_the_end, reword=gone_or_moved),
 )
 def hreflang_target_not_ok(page: Page, site: Site) -> Findings:
     """An hreflang alternate redirects, fails or is noindex.
@@ -84,6 +91,7 @@ def hreflang_target_not_ok(page: Page, site: Site) -> Findings:
                 target=alternate.url,
                 cause=f"The hreflang alternate {shown} {fault}",
                 gap="{where} has hreflang alternates that redirect, fail or are noindex",
+                shared=respelling(site.route(alternate.url)),
             )
 
 

@@ -4,9 +4,13 @@ from siteproof.model.facts.page import Page
 from siteproof.model.known.languages import ENGLISH_NAMES, are_close, detected_name, primary_language
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.url.language_marks import split_language
 from siteproof.model.url.parsing import same_page
 from siteproof.rules.builtin.international.alternates import in_hreflang_set, is_default
+from siteproof.rules.causes import Explains, Remedy
+from siteproof.rules.helpers.copies import UNTRANSLATED
 from siteproof.rules.helpers.language_codes import fault_in_tag
+from siteproof.rules.helpers.markup import setting
 from siteproof.rules.helpers.sources import WCAG
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, content_page, searchable
 from siteproof.rules.rule import Findings, page_rule
@@ -21,6 +25,7 @@ _LANG = "https://www.w3.org/International/questions/qa-html-language-declaration
     applies=content_page,
     source=_LANG,
     traits=Traits(parts=("lang",)),
+    remedy=Remedy(markup=setting('lang="…"')),
 )
 def html_lang_missing(page: Page) -> Findings:
     """The page does not declare its language.
@@ -34,7 +39,15 @@ def html_lang_missing(page: Page) -> Findings:
         yield Finding("The html element has no lang.", at=lang, gap=gap) if page.html.head_complete else HEAD_CUT_SHORT
 
 
-@page_rule("html-lang-invalid", Severity.MEDIUM, Category.INTERNATIONAL, applies=content_page, source=_LANG)
+@page_rule(
+    "html-lang-invalid",
+    Severity.MEDIUM,
+    Category.INTERNATIONAL,
+    applies=content_page,
+    source=_LANG,
+    explains=[Explains("html-lang-mismatch")],
+    remedy=Remedy(markup=setting('lang="…"')),
+)
 def html_lang_invalid(page: Page) -> Findings:
     """The page's lang is not a valid language tag.
 
@@ -54,6 +67,7 @@ def html_lang_invalid(page: Page) -> Findings:
     applies=in_hreflang_set,
     source=_LANG,
     traits=Traits(sitemap="stricter_if_listed"),
+    explains=[Explains("content-language-mismatch")],
 )
 def html_lang_mismatch(page: Page) -> Findings:
     """The page's lang and its own hreflang entry name different languages.
@@ -108,4 +122,11 @@ def content_language_mismatch(page: Page) -> Findings:
     if not are_close(declared, text_language) and not page.html.prose.placeholders:
         fault = f"declares {ENGLISH_NAMES[declared]}, but the text is in {detected_name(text_language)}"
         sample = page.html.prose.undeclared_language
-        yield Finding(f"The page {fault}.", at=sample or page.html.lang, gap=f"{{where}} {fault}")
+        # In a language's own section the declaration is right, and it is the text that was not translated.
+        is_in_section = primary_language(split_language(page.url, frozenset({declared}))[1]) == declared
+        text, at = f"{{where}} {fault}", sample or page.html.lang
+        yield (
+            Finding(f"The page {fault}.", at, cause=text, shared=UNTRANSLATED)
+            if is_in_section
+            else Finding(f"The page {fault}.", at, gap=text)
+        )

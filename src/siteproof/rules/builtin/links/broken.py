@@ -5,10 +5,11 @@ from siteproof.model.markup.loading import AssetKind
 from siteproof.model.markup.stylesheet import IN_A_STYLESHEET
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
-from siteproof.model.text import shorten
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.evidence import describe_route
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
 from siteproof.rules.helpers.redirect_chains import route_to_the_end
+from siteproof.rules.helpers.references import OTHER_REFERENCES, dead_file_pattern, dead_link_pattern, gone_or_moved
 from siteproof.rules.helpers.sources import STATUSES
 from siteproof.rules.helpers.stylesheets import check_stylesheet
 from siteproof.rules.helpers.subjects import NEEDS_SCRIPTS, content_page, html_page
@@ -27,6 +28,8 @@ _UNKNOWN_INTERNAL = LinkTrait.UNKNOWN_INTERNAL | LinkTrait.UNKNOWN_BEYOND
     source=STATUSES,
     whole_page=True,
     traits=Traits(target="broken"),
+    explains=OTHER_REFERENCES,
+    remedy=Remedy(reword=gone_or_moved),
 )
 def broken_internal_link(page: Page, site: Site) -> Findings:
     """A link leads to an error on this site.
@@ -68,6 +71,7 @@ def broken_external_link(page: Page, site: Site) -> Findings:
     source=STATUSES,
     whole_page=True,
     traits=Traits(target="broken"),
+    explains=[Explains("open-graph-image-not-ok", "broken-internal-link", "broken-external-link", by="target")],
 )
 def broken_resource(page: Page, site: Site) -> Findings:
     """An image, script, stylesheet or other resource of the page is missing.
@@ -85,9 +89,9 @@ def broken_resource(page: Page, site: Site) -> Findings:
             continue
         if (file := site.once(loaded_file, asset.url)).is_broken:
             fault = f"The {asset.kind} {site.short(asset.url)} {describe_route(file.route, site)}"
-            gap = _relative_path_gap("loads", asset.url, page)
+            shared = dead_file_pattern(page, asset.url)
             severity = Severity.LOW if asset.kind is AssetKind.ICON else None
-            yield Finding(f"{fault}.", asset, asset.url, cause=fault, gap=gap, severity=severity)
+            yield Finding(f"{fault}.", asset, asset.url, cause=fault, shared=shared, severity=severity)
         elif not file.is_ok:
             has_unknown = True
         elif asset.kind is AssetKind.STYLESHEET:
@@ -131,21 +135,9 @@ def _broken_links(page: Page, site: Site, broken: LinkTrait, unknown: LinkTrait)
     for link, route in site.links(page, broken):
         target = route.urls[0]
         fault = f"{site.short(target)}, which {describe_route(site.once(route_to_the_end, target), site)}"
-        gap = _relative_path_gap("links to", target, page)
-        yield Finding(f"The page links to {fault}.", link, target, cause=f"{{where}} links to {fault}", gap=gap)
+        shared = dead_link_pattern(page, link.href, target, site)
+        yield Finding(f"The page links to {fault}.", link, target, cause=f"{{where}} links to {fault}", shared=shared)
     if site.has_links(page, unknown):
         yield _LINK_UNKNOWN
     elif page.html.is_shell:
         yield NEEDS_SCRIPTS
-
-
-def _relative_path_gap(verb: str, target: str, page: Page) -> str | None:
-    """Return a cause's title for a target below the page's own path, or None for any other target.
-
-    A relative reference in a template misses a different URL from each folder, and is still one thing to fix.
-    """
-    address = page.url.partition("?")[0]
-    for folder in (f"{address}/", address[: address.rfind("/") + 1]):
-        if target.startswith(folder) and (rest := target[len(folder) :]):
-            return f'{{where}} {verb} "{shorten(rest, 100)}" below the page\'s own path, where it is missing'
-    return None

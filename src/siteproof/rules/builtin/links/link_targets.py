@@ -6,12 +6,21 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seve
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.hosts import is_development_host, is_private_name, may_be_public
 from siteproof.model.url.parsing import host_of, origin_of, path_of
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
+from siteproof.rules.helpers.markup import over_https
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES
+from siteproof.rules.helpers.references import OTHER_REFERENCES, gone_or_moved, pointing_to_the_end, respelling
+from siteproof.rules.helpers.shared_causes import base_url_cause, robots_line_cause
 from siteproof.rules.helpers.sources import CANONICALS, CRAWLABLE_LINKS, CRAWLING, MDN
 from siteproof.rules.helpers.subjects import content_page, for_search
 from siteproof.rules.rule import Findings, cross_page_rule
 from siteproof.rules.site import LinkTrait, Site
+
+
+def _only_redirects_to_https(page: Page, finding: Finding, site: Site) -> bool:
+    url = finding.target or ""
+    return site.route(url).final_url == url.replace("http:", "https:", 1)
 
 
 def _https_content(page: Page) -> bool | NotChecked:
@@ -26,6 +35,16 @@ def _https_content(page: Page) -> bool | NotChecked:
     source=CRAWLABLE_LINKS,
     whole_page=True,
     advice={"Hugo": "publish what hugo builds, not what hugo server left, and check baseURL."},
+    explains=[
+        Explains(
+            "broken-external-link",
+            "broken-resource",
+            "mixed-content",
+            "link-insecure",
+            "open-graph-image-not-ok",
+            by="element",
+        )
+    ],
 )
 def link_to_dev_host(page: Page, site: Site) -> Findings:
     """A link or a resource points to a development or staging host.
@@ -39,12 +58,12 @@ def link_to_dev_host(page: Page, site: Site) -> Findings:
     for link, route in site.links(page, LinkTrait.DEVELOPMENT):
         url = route.urls[0]
         if host_of(url) not in link.text and site.once(_is_for_development, url) and site.once(_is_stray, url):
-            cause = f"{{where}} points to the development host {origin_of(url)}"
-            yield Finding(f"The page links to {url}, on a development host.", at=link, target=url, cause=cause)
+            cause, shared = f"{{where}} links to {url}, on a development host", base_url_cause(origin_of(url), 3)
+            yield Finding(f"The page links to {url}, on a development host.", link, url, cause=cause, shared=shared)
     for asset in page.html.assets:
         if site.once(_is_for_development, asset.url):
-            cause = f"{{where}} points to the development host {origin_of(asset.url)}"
-            yield Finding(f"The {asset.kind} {asset.url} is on a development host.", asset, asset.url, cause=cause)
+            fault = f"The {asset.kind} {asset.url} is on a development host"
+            yield Finding(f"{fault}.", asset, asset.url, cause=fault, shared=base_url_cause(origin_of(asset.url), 3))
 
 
 @cross_page_rule(
@@ -54,6 +73,8 @@ def link_to_dev_host(page: Page, site: Site) -> Findings:
     applies=_https_content,
     source=f"{MDN}/Security/Defenses/Transport_Layer_Security",
     whole_page=True,
+    explains=[Explains("link-to-redirect", by="element", when=_only_redirects_to_https)],
+    remedy=Remedy(markup=over_https),
 )
 def link_insecure(page: Page, site: Site) -> Findings:
     """An https page links to an http URL.
@@ -68,7 +89,7 @@ def link_insecure(page: Page, site: Site) -> Findings:
             f"The page links to {url} over http.",
             at=link,
             target=url,
-            cause=f"{{where}} links to {origin_of(url)} over http",
+            cause=f"{{where}} links to {url} over http",
             gap="{where} links to URLs over http",
         )
 
@@ -82,6 +103,8 @@ def link_insecure(page: Page, site: Site) -> Findings:
     whole_page=True,
     traits=Traits(target="unwanted"),
     advice={"Docusaurus": "set trailingSlash in docusaurus.config.js to what the server does."},
+    explains=OTHER_REFERENCES,
+    remedy=Remedy(markup=pointing_to_the_end, reword=gone_or_moved),
 )
 def link_to_redirect(page: Page, site: Site) -> Findings:
     """A link within the site leads to a redirect.
@@ -104,6 +127,7 @@ def link_to_redirect(page: Page, site: Site) -> Findings:
             target=route.urls[0],
             cause=f"{{where}} links to {fault}",
             gap="{where} links to URLs that redirect",
+            shared=respelling(route),
         )
     if site.has_links(page, LinkTrait.UNKNOWN_INTERNAL):
         yield NotChecked("a link's target was not verified")
@@ -118,6 +142,7 @@ def link_to_redirect(page: Page, site: Site) -> Findings:
     whole_page=True,
     version=2,
     traits=Traits(spares_targets=True, reads="robots_txt"),
+    remedy=Remedy("robots"),
 )
 def link_to_disallowed(page: Page, site: Site) -> Findings:
     """A link leads to a URL that robots.txt keeps Googlebot from.
@@ -133,7 +158,13 @@ def link_to_disallowed(page: Page, site: Site) -> Findings:
         url = route.urls[0]
         if line := site.once(_disallowing_line, url):
             detail = f'The page links to {site.short(url)}, which robots.txt blocks with "{line}".'
-            yield Finding(detail, at=link, target=url, cause=f'{{where}} links to URLs under "{line}"')
+            yield Finding(
+                detail,
+                at=link,
+                target=url,
+                cause=f'{{where}} links to URLs under "{line}"',
+                shared=robots_line_cause(line),
+            )
 
 
 def _is_for_development(site: Site, url: str) -> bool:

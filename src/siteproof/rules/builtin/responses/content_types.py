@@ -6,6 +6,7 @@ from siteproof.model.facts.page import Page
 from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import served
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
 from siteproof.rules.helpers.sources import MDN
@@ -34,6 +35,7 @@ def _page_or_html_file(page: Page) -> bool | NotChecked:
     source=f"{MDN}/HTTP/Guides/MIME_types",
     whole_page=True,
     traits=Traits(target="unwanted"),
+    remedy=Remedy("server"),
 )
 def content_type_wrong(page: Page, site: Site) -> Findings:
     """A page, stylesheet, script or image is served with the wrong Content-Type.

@@ -5,9 +5,12 @@ from siteproof.model.facts.page import Page
 from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
-from siteproof.model.text import counted
+from siteproof.model.text import counted, shorten
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.evidence import status_line
+from siteproof.rules.helpers.references import REFERENCES_TO_PAGE
+from siteproof.rules.helpers.shared_causes import NO_404_STATUS
 from siteproof.rules.helpers.sources import CRAWLERS, SOFT_404, STATUSES
 from siteproof.rules.helpers.subjects import NEEDS_SCRIPTS, answered_page, content_page, is_utility, requested_page
 from siteproof.rules.helpers.url_kinds import is_error_page, is_root
@@ -16,6 +19,11 @@ from siteproof.rules.site import Site
 
 _MIN_POST_WORDS = 3
 _NETWORK_ERRORS = f"{CRAWLERS}/troubleshooting/dns-network-errors"
+_OF_A_PAGE_WITHOUT_CONTENT = (
+    *("title-length", "meta-description-missing", "meta-description-length", "h1-missing", "main-landmark-missing"),
+    *("canonical-missing", "open-graph-missing", "schema-missing", "article-author-missing", "article-date-missing"),
+    *("page-missing-from-sitemap", "orphan-page", "dead-end-page", "hreflang-missing"),
+)
 
 
 @page_rule(
@@ -25,6 +33,7 @@ _NETWORK_ERRORS = f"{CRAWLERS}/troubleshooting/dns-network-errors"
     applies=answered_page,
     source=STATUSES,
     traits=Traits(reports_failed_request=True),
+    explains=[*REFERENCES_TO_PAGE, Explains("stack-trace-exposed")],
 )
 def server_error(page: Page) -> Findings:
     """A page answers with a server error.
@@ -51,6 +60,7 @@ def server_error(page: Page) -> Findings:
     applies=answered_page,
     source=STATUSES,
     traits=Traits(reports_failed_request=True),
+    explains=REFERENCES_TO_PAGE,
 )
 def client_error(page: Page, site: Site) -> Findings:
     """A page answers with a client error.
@@ -87,6 +97,20 @@ def _should_have_content(page: Page) -> bool | NotChecked:
     whole_page=True,
     version=2,
     traits=Traits(reads="content"),
+    explains=[
+        Explains(
+            "title-duplicate",
+            "meta-description-duplicate",
+            "h1-duplicate",
+            "content-duplicate",
+            "content-near-duplicate",
+            "thin-content",
+            "title-generic",
+            "template-outlier",
+            "listing-empty",
+        ),
+        Explains(*_OF_A_PAGE_WITHOUT_CONTENT, unless_common=True),
+    ],
 )
 def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int = 500) -> Findings:
     """A page answers with success, but looks missing or empty.
@@ -110,7 +134,9 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
         yield Finding(
             f'The page answers 200, but its title is "{title.value}".',
             at=title,
+            cause=f'{{where}} answers 200 with the title "{shorten(title.value, 100)}"',
             gap="{where} answers 200 with a title that says not found",
+            shared=NO_404_STATUS if (probe := site.record.probes.missing_page) and probe.status == 200 else None,
         )
     elif html.is_shell and not _has_only_theme_scripts(page, site):
         yield NEEDS_SCRIPTS
@@ -136,6 +162,7 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
     applies=requested_page,
     source=_NETWORK_ERRORS,
     traits=Traits(reports_failed_request=True),
+    explains=REFERENCES_TO_PAGE,
 )
 def page_timeout(page: Page) -> Findings:
     """A page did not answer in time.
@@ -161,6 +188,7 @@ def page_timeout(page: Page) -> Findings:
     applies=requested_page,
     source=_NETWORK_ERRORS,
     traits=Traits(reports_failed_request=True),
+    explains=REFERENCES_TO_PAGE,
 )
 def page_unreachable(page: Page) -> Findings:
     """A page gave no usable answer.
@@ -185,6 +213,7 @@ def page_unreachable(page: Page) -> Findings:
     applies=requested_page,
     source=STATUSES,
     traits=Traits(reports_failed_request=True),
+    remedy=Remedy("server"),
 )
 def rate_limited(page: Page) -> Findings:
     """The server throttled the audit.

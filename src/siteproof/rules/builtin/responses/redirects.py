@@ -8,8 +8,10 @@ from siteproof.model.known.languages import ENGLISH_NAMES, primary_language
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.text import counted
 from siteproof.model.url.parsing import path_of
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.evidence import redirect_line
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES, redirect_chain_from
+from siteproof.rules.helpers.references import REFERENCES_TO_PAGE
 from siteproof.rules.helpers.sources import REDIRECTS, SITE_MOVES
 from siteproof.rules.helpers.subjects import answered_page, for_search, sitemap_url
 from siteproof.rules.helpers.url_kinds import is_home_like, is_root, is_utility_page
@@ -21,6 +23,10 @@ _NO_DELAY = re.compile(r"0*+(?!\d)")
 # Redirects from these paths are meant to change their target.
 _MOVING_TARGET = re.compile(
     r"[/:](latest|current|stable|random\w*|today|downloads?|go|out|admin|wp-admin|dashboard)(/|$)", re.I
+)
+_REFERENCES_TO_REDIRECT = (
+    Explains("link-to-redirect", "canonical-target-not-ok", "hreflang-target-not-ok", by="names_page"),
+    Explains("sitemap-url-not-ok"),
 )
 
 
@@ -36,6 +42,8 @@ def _may_redirect(page: Page) -> bool | NotChecked:
     applies=for_search(_may_redirect),
     source=REDIRECTS,
     version=2,
+    explains=_REFERENCES_TO_REDIRECT,
+    remedy=Remedy("server"),
 )
 def redirect_temporary(page: Page, site: Site) -> Findings:
     """A URL redirects with a temporary status.
@@ -43,7 +51,7 @@ def redirect_temporary(page: Page, site: Site) -> Findings:
     After 302, 303 or 307, search engines keep the old URL in their results. Redirects that are rightly temporary are
     exempt: to a sign-in, to another site, from the home page to a language, and from a URL such as /latest.
 
-    Fix: if the move is for good, answer 301 or 308.
+    Fix: if the move is for good, answer 301 or 308, and link to the new URL.
     """
     if page.status not in TEMPORARY_STATUSES:
         return
@@ -62,12 +70,18 @@ def redirect_temporary(page: Page, site: Site) -> Findings:
             f"The URL redirects to {site.short(route.urls[1])} with {page.status}, which is temporary.",
             at=redirect_line(route, site),
             target=route.urls[1],
-            gap="Redirects use a temporary status",
+            gap="{where} redirects with a temporary status",
         )
 
 
 @cross_page_rule(
-    "redirect-to-home", Severity.MEDIUM, Category.RESPONSES, applies=for_search(_may_redirect), source=SITE_MOVES
+    "redirect-to-home",
+    Severity.MEDIUM,
+    Category.RESPONSES,
+    applies=for_search(_may_redirect),
+    source=SITE_MOVES,
+    explains=[*_REFERENCES_TO_REDIRECT, Explains("redirect-temporary", "redirect-chain")],
+    remedy=Remedy("server"),
 )
 def redirect_to_home(page: Page, site: Site) -> Findings:
     """A URL redirects to the home page.
@@ -75,17 +89,26 @@ def redirect_to_home(page: Page, site: Site) -> Findings:
     Visitors do not get what they came for, and Google may treat it as a missing page. Other names for the home page,
     such as /index.html, and a migration map's own wish are exempt.
 
-    Fix: redirect to the page that replaced it, or answer 404 or 410.
+    Fix: redirect to the page that replaced it, and link to that. If there is none, answer 404 or 410, and remove
+    the links.
     """
     route = _route_from(page, site)
     if route is None or is_home_like(page.url) or is_utility_page(page.url) or page.is_start:
         return
     if route.verdict is Verdict.OK and is_root(route.final_url) and route.final_url != page.expected:
         detail = "The URL redirects to the home page."
-        yield Finding(detail, redirect_line(route, site), route.final_url, gap="URLs redirect to the home page")
+        yield Finding(detail, redirect_line(route, site), route.final_url, gap="{where} redirects to the home page")
 
 
-@cross_page_rule("redirect-chain", Severity.HIGH, Category.RESPONSES, applies=_may_redirect, source=REDIRECTS)
+@cross_page_rule(
+    "redirect-chain",
+    Severity.HIGH,
+    Category.RESPONSES,
+    applies=_may_redirect,
+    source=REDIRECTS,
+    explains=[*_REFERENCES_TO_REDIRECT, Explains("redirect-temporary")],
+    remedy=Remedy("server"),
+)
 def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
     """A URL redirects more than once.
 
@@ -106,14 +129,23 @@ def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
             detail,
             at=redirect_line(route, site),
             target=route.final_url,
-            gap="URLs redirect more than once",
+            gap="{where} redirects more than once",
             severity=Severity.LOW if chooses_language else None,
         )
     elif not is_whole:
         yield _END_UNKNOWN
 
 
-@cross_page_rule("redirect-loop", Severity.HIGH, Category.RESPONSES, applies=_may_redirect, source=REDIRECTS, version=2)
+@cross_page_rule(
+    "redirect-loop",
+    Severity.HIGH,
+    Category.RESPONSES,
+    applies=_may_redirect,
+    source=REDIRECTS,
+    version=2,
+    explains=REFERENCES_TO_PAGE,
+    remedy=Remedy("server"),
+)
 def redirect_loop(page: Page, site: Site) -> Findings:
     """A URL redirects in a circle.
 

@@ -4,7 +4,9 @@ from siteproof.model.facts.outcomes import State
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
 from siteproof.model.url.hosts import address_of, is_loopback
 from siteproof.model.url.parsing import host_of, origin_of, server_of
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import NO_PROBE, PROBE_INCONCLUSIVE, published, served
+from siteproof.rules.helpers.shared_causes import NO_404_STATUS
 from siteproof.rules.helpers.sources import CANONICALS, SOFT_404
 from siteproof.rules.helpers.url_kinds import is_utility_page
 from siteproof.rules.rule import Findings, site_rule
@@ -17,7 +19,9 @@ def _has_other_host(site: Site) -> bool:
     return published(site) and "." in host and not address_of(host) and not is_loopback(host)
 
 
-@site_rule("missing-page-returns-200", Severity.HIGH, Category.RESPONSES, when=served, source=SOFT_404)
+@site_rule(
+    "missing-page-returns-200", Severity.HIGH, Category.RESPONSES, when=served, source=SOFT_404, remedy=Remedy("server")
+)
 def missing_page_returns_200(site: Site) -> Findings:
     """A URL that cannot exist answers 200.
 
@@ -33,10 +37,18 @@ def missing_page_returns_200(site: Site) -> Findings:
     elif probe.status == 200:
         hop = f"redirects to {site.short(probe.final_url)}, which " if probe.final_url != probe.url else ""
         evidence = Seen(f"GET {site.short(probe.url)}: HTTP {probe.first_status}")
-        yield Finding(f"A made-up URL {hop}answers 200.", at=evidence)
+        cause = "A URL that cannot exist answers 200"
+        yield Finding(f"A made-up URL {hop}answers 200.", at=evidence, cause=cause, shared=NO_404_STATUS)
 
 
-@site_rule("host-variant-not-redirected", Severity.MEDIUM, Category.RESPONSES, when=_has_other_host, source=CANONICALS)
+@site_rule(
+    "host-variant-not-redirected",
+    Severity.MEDIUM,
+    Category.RESPONSES,
+    when=_has_other_host,
+    source=CANONICALS,
+    remedy=Remedy("server"),
+)
 def host_variant_not_redirected(site: Site) -> Findings:
     """The site answers both with and without www.
 

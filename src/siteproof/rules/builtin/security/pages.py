@@ -6,8 +6,10 @@ from siteproof.model.facts.page import Page
 from siteproof.model.facts.response import header_values
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.text import shorten
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.advice import header_advice
 from siteproof.rules.helpers.audit_kinds import served
+from siteproof.rules.helpers.shared_causes import SECURITY_HEADERS
 from siteproof.rules.helpers.sources import MDN, OWASP
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, answered_page, html_page
 from siteproof.rules.rule import Findings, page_rule
@@ -30,16 +32,19 @@ _NO_POLICY = Finding(
     "The page has no Content-Security-Policy.",
     at=Seen("no Content-Security-Policy header"),
     cause="The server sends no Content-Security-Policy",
+    shared=SECURITY_HEADERS,
 )
 _NO_NOSNIFF = Finding(
     "The page is served without X-Content-Type-Options: nosniff.",
     at=Seen("no X-Content-Type-Options: nosniff"),
     cause="The server sends no X-Content-Type-Options: nosniff",
+    shared=SECURITY_HEADERS,
 )
 _FRAMEABLE = Finding(
     "Any site may show the page in a frame.",
     at=Seen("no frame-ancestors in Content-Security-Policy, and no valid X-Frame-Options"),
     cause="The server lets any site frame its pages",
+    shared=SECURITY_HEADERS,
 )
 
 
@@ -59,6 +64,7 @@ def _html_page_or_500(page: Page) -> bool | NotChecked:
     when=served,
     source=f"{MDN}/HTTP/Guides/CSP",
     advice=header_advice("Content-Security-Policy"),
+    remedy=Remedy("server", "Content-Security-Policy: …"),
 )
 def csp_missing(page: Page) -> Findings:
     """The page has no Content-Security-Policy.
@@ -79,6 +85,7 @@ def csp_missing(page: Page) -> Findings:
     when=served,
     source=_HEADERS,
     advice=header_advice("X-Content-Type-Options"),
+    remedy=Remedy("server", "X-Content-Type-Options: nosniff"),
 )
 def content_type_options_missing(page: Page) -> Findings:
     """The page lets browsers guess content types.
@@ -99,6 +106,7 @@ def content_type_options_missing(page: Page) -> Findings:
     when=served,
     source=f"{OWASP}/Clickjacking_Defense_Cheat_Sheet.html",
     advice=header_advice("X-Frame-Options"),
+    remedy=Remedy("server", "X-Frame-Options: SAMEORIGIN"),
 )
 def framing_unprotected(page: Page) -> Findings:
     """The page may be framed by any site.
@@ -119,6 +127,7 @@ def framing_unprotected(page: Page) -> Findings:
     Category.SECURITY,
     applies=_sets_cookies,
     source=f"{MDN}/Security/Practical_implementation_guides/Cookies",
+    remedy=Remedy("server"),
 )
 def cookie_insecure(page: Page) -> Findings:
     """The page sets a cookie without the attributes that protect it.
@@ -197,6 +206,25 @@ def stack_trace_exposed(page: Page) -> Findings:
     applies=html_page,
     source="https://cwe.mitre.org/data/definitions/548.html",
     advice={"nginx": "set autoindex off.", "Apache": "set Options -Indexes."},
+    explains=[
+        Explains(
+            "doctype-missing",
+            "charset-missing",
+            "viewport-missing",
+            "html-lang-missing",
+            "main-landmark-missing",
+            "meta-description-missing",
+            "canonical-missing",
+            "open-graph-missing",
+            "title-length",
+            "thin-content",
+            "soft-404",
+            "dead-end-page",
+            "page-missing-from-sitemap",
+            unless_common=True,
+        )
+    ],
+    remedy=Remedy("server"),
 )
 def directory_listing(page: Page) -> Findings:
     """The page is the server's own list of a folder.
@@ -217,6 +245,7 @@ def directory_listing(page: Page) -> Findings:
     when=served,
     source=_HEADERS,
     advice={"nginx": "set server_tokens off.", "Apache": "set ServerTokens Prod."},
+    remedy=Remedy("server"),
 )
 def server_version_exposed(page: Page) -> Findings:
     """A header gives the version of the server's software.

@@ -6,12 +6,15 @@ from datetime import datetime
 from siteproof.model.facts.outcomes import State
 from siteproof.model.facts.page import Page
 from siteproof.model.markup.loading import AssetKind
-from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity, SharedCause
 from siteproof.model.text import counted
 from siteproof.model.url.hosts import is_loopback
 from siteproof.model.url.parsing import host_of, origin_of, port_of
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.advice import header_advice
 from siteproof.rules.helpers.audit_kinds import NO_PROBE, PROBE_INCONCLUSIVE, needs_tls
+from siteproof.rules.helpers.markup import over_https
+from siteproof.rules.helpers.shared_causes import SECURITY_HEADERS
 from siteproof.rules.helpers.sources import MDN, OWASP
 from siteproof.rules.helpers.subjects import NEEDS_SCRIPTS, content_page, html_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule, site_rule
@@ -33,7 +36,7 @@ def _on_the_usual_https_port(site: Site) -> bool:
     return _on_https(site) and port_of(site.record.start_url) == 443
 
 
-@site_rule("https-missing", Severity.HIGH, Category.SECURITY, when=needs_tls, source=_TLS)
+@site_rule("https-missing", Severity.HIGH, Category.SECURITY, when=needs_tls, source=_TLS, remedy=Remedy("server"))
 def https_missing(site: Site) -> Findings:
     """The site is served over http.
 
@@ -46,7 +49,14 @@ def https_missing(site: Site) -> Findings:
         yield Finding("The start URL is http, and does not redirect to https.", at=evidence)
 
 
-@site_rule("https-redirect-missing", Severity.HIGH, Category.SECURITY, when=_on_the_usual_https_port, source=_TLS)
+@site_rule(
+    "https-redirect-missing",
+    Severity.HIGH,
+    Category.SECURITY,
+    when=_on_the_usual_https_port,
+    source=_TLS,
+    remedy=Remedy("server"),
+)
 def https_redirect_missing(site: Site) -> Findings:
     """The site also answers over http, and does not redirect to https.
 
@@ -66,7 +76,9 @@ def https_redirect_missing(site: Site) -> Findings:
         yield PROBE_INCONCLUSIVE
 
 
-@site_rule("certificate-expiring", Severity.HIGH, Category.SECURITY, when=_on_https, source=_TLS)
+@site_rule(
+    "certificate-expiring", Severity.HIGH, Category.SECURITY, when=_on_https, source=_TLS, remedy=Remedy("server")
+)
 def certificate_expiring(site: Site, fewest_days: int = 21) -> Findings:
     """The TLS certificate is about to expire.
 
@@ -97,6 +109,7 @@ def certificate_expiring(site: Site, fewest_days: int = 21) -> Findings:
     when=needs_tls,
     source=f"{MDN}/HTTP/Reference/Headers/Strict-Transport-Security",
     advice=header_advice("Strict-Transport-Security"),
+    remedy=Remedy("server", "Strict-Transport-Security: max-age=31536000"),
 )
 def hsts_missing(page: Page) -> Findings:
     """The page does not tell browsers to keep to https.
@@ -111,7 +124,7 @@ def hsts_missing(page: Page) -> Findings:
             "no Strict-Transport-Security header" if value is None else f"Strict-Transport-Security: {value[:200]}"
         )
         cause = "The server sends no Strict-Transport-Security"
-        yield Finding("No Strict-Transport-Security is in force.", at=evidence, cause=cause)
+        yield Finding("No Strict-Transport-Security is in force.", at=evidence, cause=cause, shared=SECURITY_HEADERS)
 
 
 @cross_page_rule(
@@ -121,6 +134,7 @@ def hsts_missing(page: Page) -> Findings:
     applies=content_page,
     source=f"{MDN}/Security/Authentication/Passwords",
     whole_page=True,
+    remedy=Remedy(markup=over_https),
 )
 def form_insecure(page: Page, site: Site) -> Findings:
     """A form is sent over http, or asks for a password on an http page.
@@ -147,6 +161,7 @@ def form_insecure(page: Page, site: Site) -> Findings:
     applies=_https_page,
     source="https://www.w3.org/TR/mixed-content/",
     whole_page=True,
+    remedy=Remedy(markup=over_https),
 )
 def mixed_content(page: Page) -> Findings:
     """An https page loads a resource over http.
@@ -158,11 +173,13 @@ def mixed_content(page: Page) -> Findings:
     """
     for asset in page.html.assets:
         if asset.url.startswith("http:") and asset.kind is not AssetKind.SHARED and not _upgrades_requests(page):
+            origin = origin_of(asset.url)
             yield Finding(
                 f"The page loads the {asset.kind} {asset.url} over http.",
                 at=asset,
                 target=asset.url,
-                cause=f"{{where}} loads resources from {origin_of(asset.url)}",
+                cause=f"{{where}} loads {asset.url} over http",
+                shared=SharedCause(origin, f"{{where}} loads resources from {origin}", fewest=3),
             )
     if page.html.is_shell:
         yield NEEDS_SCRIPTS

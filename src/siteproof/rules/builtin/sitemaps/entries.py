@@ -8,12 +8,15 @@ from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.results.structure import PageType
-from siteproof.model.url.parsing import origin_of
+from siteproof.model.url.parsing import origin_of, path_of
 from siteproof.rules.builtin.indexing.canonicals import other_canonical
 from siteproof.rules.builtin.sitemaps.files import NOT_ALL_READ, has_sitemaps
 from siteproof.rules.builtin.structured_data.values import is_iso_date
+from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN, UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import noindex_mechanism, redirect_line, status_line
+from siteproof.rules.helpers.references import respelling
+from siteproof.rules.helpers.shared_causes import base_url_cause
 from siteproof.rules.helpers.sources import SITEMAPS
 from siteproof.rules.helpers.subjects import (
     HEAD_CUT_SHORT,
@@ -47,6 +50,11 @@ def _has_lastmod(page: Page) -> bool:
     return page.lastmod is not None or page.is_start
 
 
+def _lists_the_home_page_elsewhere(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the sitemap has the home page on another origin and not on this one, and so was built for that."""
+    return site.home is not None and not site.home.in_sitemap and path_of(page.url) == path_of(site.home.url)
+
+
 def _read_all_sitemaps(site: Site) -> bool | NotChecked:
     if (due := has_sitemaps(site)) is not True:
         return due
@@ -61,6 +69,7 @@ def _read_all_sitemaps(site: Site) -> bool | NotChecked:
     all_sitemaps=True,
     source=SITEMAPS,
     traits=Traits(parts=("indexability",), sitemap="listed", hides_page="if_not_indexable"),
+    remedy=Remedy("sitemap"),
 )
 def sitemap_url_noindex(page: Page) -> Findings:
     """A sitemap lists a URL that is noindex.
@@ -100,6 +109,7 @@ def sitemap_url_noindex(page: Page) -> Findings:
     source=SITEMAPS,
     traits=Traits(sitemap="listed"),
     advice={"Docusaurus": "set trailingSlash in docusaurus.config.js to what the server does."},
+    remedy=Remedy("sitemap"),
 )
 def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     """A sitemap lists a URL that does not answer 200.
@@ -115,11 +125,13 @@ def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     if is_up_to_the_host(route, site):
         yield UP_TO_THE_HOST
     elif route.hops:
+        shared = respelling(route)
         yield Finding(
             f"A sitemap lists this URL, but it redirects to {site.short(route.final_url)}.",
             at=redirect_line(route, site),
             target=route.final_url,
-            cause="The sitemap lists URLs that redirect",
+            cause="The sitemap lists URLs that redirect" + " to another spelling" * bool(shared),
+            shared=shared,
         )
     elif page.status is None or page.status >= 600:  # Not HTTP: some hosts say 999 to turn crawlers away.
         yield NO_RESPONSE
@@ -139,6 +151,7 @@ def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     all_sitemaps=True,
     source=SITEMAPS,
     traits=Traits(sitemap="listed"),
+    remedy=Remedy("sitemap"),
 )
 def sitemap_url_not_canonical(page: Page, site: Site) -> Findings:
     """A sitemap lists a URL whose canonical is another.
@@ -166,6 +179,8 @@ def sitemap_url_not_canonical(page: Page, site: Site) -> Findings:
     source=SITEMAPS,
     traits=Traits(sitemap="listed"),
     advice={"MkDocs": "set site_url in mkdocs.yml.", "Hugo": "set baseURL in the site's configuration."},
+    remedy=Remedy("sitemap"),
+    explains=[Explains("page-missing-from-sitemap", by="site", when=_lists_the_home_page_elsewhere)],
 )
 def sitemap_url_off_site(page: Page, site: Site) -> Findings:
     """A sitemap lists a URL on another origin.
@@ -183,7 +198,10 @@ def sitemap_url_off_site(page: Page, site: Site) -> Findings:
         origin = origin_of(page.url)
         cause = f"The sitemap lists URLs on {origin}"
         yield Finding(
-            f"A sitemap lists this URL, which is on {origin}.", at=Seen(f"<loc>{page.url}</loc>"), cause=cause
+            f"A sitemap lists this URL, which is on {origin}.",
+            at=Seen(f"<loc>{page.url}</loc>"),
+            cause=cause,
+            shared=base_url_cause(origin, 2),
         )
 
 
@@ -197,6 +215,7 @@ def sitemap_url_off_site(page: Page, site: Site) -> Findings:
     source=SITEMAPS,
     version=2,
     traits=Traits(sitemap="listed"),
+    remedy=Remedy("sitemap"),
 )
 def sitemap_lastmod_invalid(page: Page, site: Site) -> Findings:
     """A sitemap gives a lastmod that is no date, has no zone, or is in the future.
@@ -239,6 +258,7 @@ def _fault_in_lastmod(lastmod: str, site: Site) -> str | None:
     when=_read_all_sitemaps,
     source=SITEMAPS,
     traits=Traits(sitemap="whole"),
+    remedy=Remedy("sitemap"),
 )
 def page_missing_from_sitemap(page: Page, site: Site) -> Findings:
     """The page is in no sitemap.

@@ -5,6 +5,7 @@ A sitemap's address may hold a secret, so no finding names one.
 
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import owns_its_root
 from siteproof.rules.helpers.sources import SITEMAPS
 from siteproof.rules.rule import Findings, site_rule
@@ -35,6 +36,7 @@ def has_sitemaps(site: Site) -> bool | NotChecked:
     when=_looked_for,
     source=SITEMAPS,
     advice={"Sphinx": "add the sphinx-sitemap extension.", "Next.js": "add app/sitemap.ts."},
+    remedy=Remedy("sitemap"),
 )
 def sitemap_missing(site: Site) -> Findings:
     """The site has no sitemap.
@@ -63,6 +65,7 @@ def sitemap_missing(site: Site) -> Findings:
     source=_PROTOCOL,
     version=2,
     traits=Traits(sitemap="whole"),
+    remedy=Remedy("sitemap"),
 )
 def sitemap_invalid(site: Site) -> Findings:
     """A sitemap is missing from where it is named, or is not valid.
@@ -90,6 +93,7 @@ def sitemap_invalid(site: Site) -> Findings:
     when=has_sitemaps,
     source=SITEMAPS,
     traits=Traits(sitemap="whole"),
+    remedy=Remedy("sitemap"),
 )
 def sitemap_too_large(site: Site) -> Findings:
     """A sitemap has over 50,000 URLs or 50 MB.
@@ -112,6 +116,7 @@ def sitemap_too_large(site: Site) -> Findings:
     when=has_sitemaps,
     source=SITEMAPS,
     traits=Traits(sitemap="whole"),
+    remedy=Remedy("robots", "Sitemap: …"),
 )
 def sitemap_not_in_robots(site: Site) -> Findings:
     """The robots.txt file does not name the sitemap.

@@ -9,6 +9,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import parse_absolute
+from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import owns_its_root
 from siteproof.rules.helpers.evidence import status_line
 from siteproof.rules.helpers.sources import CRAWLERS
@@ -48,6 +49,7 @@ def _exists(site: Site) -> bool | NotChecked:
     when=_got_response,
     source=_SPECIFICATION,
     advice={"Hugo": "set enableRobotsTXT to true."},
+    remedy=Remedy("robots"),
 )
 def robots_txt_missing(site: Site) -> Findings:
     """The site has no robots.txt.
@@ -70,6 +72,7 @@ def robots_txt_missing(site: Site) -> Findings:
     when=_exists,
     source=_SPECIFICATION,
     traits=Traits(quotes_file="/robots.txt"),
+    remedy=Remedy("robots"),
 )
 def robots_txt_invalid(site: Site) -> Findings:
     """The robots.txt file has lines that crawlers may ignore.
@@ -98,6 +101,7 @@ def robots_txt_invalid(site: Site) -> Findings:
     when=_exists,
     source=_SPECIFICATION,
     traits=Traits(quotes_file="/robots.txt"),
+    remedy=Remedy("robots"),
 )
 def robots_txt_too_large(site: Site) -> Findings:
     """The robots.txt file is over 500 KiB.

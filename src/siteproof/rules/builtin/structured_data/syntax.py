@@ -10,6 +10,7 @@ from siteproof.model.text import shorten
 from siteproof.rules.builtin.structured_data.items import CUT_SHORT, UNREADABLE, has_structured_data
 from siteproof.rules.builtin.structured_data.schema_org import all_types, nearest_type
 from siteproof.rules.builtin.structured_data.values import invalid_values
+from siteproof.rules.causes import Explains
 from siteproof.rules.helpers.sources import RICH_RESULTS
 from siteproof.rules.helpers.subjects import for_search, html_page
 from siteproof.rules.rule import Findings, page_rule
@@ -32,6 +33,15 @@ def _has_json_ld(page: Page) -> bool | NotChecked:
     source=f"{RICH_RESULTS}/intro-structured-data",
     version=2,
     traits=Traits(reads="structured_data"),
+    explains=[
+        Explains(
+            "schema-missing",
+            "jsonld-organization",
+            "article-author-missing",
+            "article-date-missing",
+            unless_common=True,
+        )
+    ],
 )
 def jsonld_invalid(page: Page) -> Findings:
     """A block of JSON-LD cannot be read.
@@ -57,6 +67,7 @@ def jsonld_invalid(page: Page) -> Findings:
     applies=has_structured_data,
     source="https://schema.org/docs/full.html",
     traits=Traits(reads="structured_data"),
+    explains=[Explains("schema-missing", unless_common=True)],
 )
 def schema_type_unknown(page: Page) -> Findings:
     """An item has a type that schema.org does not have.

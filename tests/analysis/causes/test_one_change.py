@@ -1,0 +1,194 @@
+"""One edit gives one cause, and two edits give two."""
+
+import re
+
+import pytest
+
+import siteproof
+from tests.support.pages import page
+from tests.support.server import Reply, Server, redirect
+from tests.support.shop import ARTICLES, CATEGORIES, PATHS, PRODUCTS, shop
+
+NO_DESCRIPTION = ('name="description"', 'name="note"')
+NOINDEX = ("</head>", '<meta name="robots" content="noindex"></head>')
+SETTINGS = {"allow_private": True, "external_links": False, "insights": False, "render": "off", "attempts": 1}
+
+
+def link_in(article, target):
+    return [article], "<!--text-->", f'<a href="{target}">the old guide</a>'
+
+
+def in_footer(*targets):
+    items = "".join(f'<li><a href="{target}">To {target}</a></li>' for target in targets)
+    return PATHS, "</ul>\n</footer>", f"{items}</ul>\n</footer>"
+
+
+def in_cards(markup):
+    def add(html):
+        return re.sub("<!--card /shop/(.*?)-->", lambda card: markup.replace("SLUG", card[1]), html)
+
+    return {path: add(html) if isinstance(html, str) else html for path, html in shop().items()}
+
+
+def copied(routes, copies):
+    """Serve pages under further URLs too, and take the canonical out of every page."""
+    routes = {
+        path: re.sub("<link rel=.canonical.*", "", one) if isinstance(one, str) else one for path, one in routes.items()
+    }
+    return routes | {copy: routes[original] for copy, original in copies.items()}
+
+
+def linked(*targets):
+    return ["/"], "</ol>", "".join(f'<li><a href="{target}">Read {target}</a></li>' for target in targets) + "</ol>"
+
+
+@pytest.fixture(scope="module")
+def healthy(tmp_path_factory):
+    server = Server(shop())
+    with siteproof.audit(server.url("/"), data_dir=tmp_path_factory.mktemp("data"), **SETTINGS) as result:
+        yield {cause.id for cause in result.causes()}
+    server.close()
+
+
+@pytest.fixture
+def added(serve, audit, healthy):
+    """Return the causes that the healthy shop does not have, after checking that each accounts for its findings."""
+
+    def of(routes, **settings):
+        result = audit(serve(routes), **SETTINGS | settings)
+        causes = list(result.causes())
+        assert sum(cause.count for cause in causes) == len(list(result.issues()))
+        new = [cause for cause in causes if cause.id not in healthy and cause.rule_id != "canonical-missing"]
+        for cause in new:
+            issues = list(result.issues(cause=cause.id))
+            assert (len(issues), len({issue.url for issue in issues})) == (cause.count, cause.pages)
+            assert list(dict.fromkeys(issue.rule_id for issue in issues)) == cause.rule_ids
+            assert cause.severity.rank == min(issue.severity.rank for issue in issues)
+            assert all(cause in result.causes(rule_id) for rule_id in cause.rule_ids)
+        return new
+
+    return of
+
+
+NOT_FOUND = {"title": "Page not found", "description": "The page that you are looking for is not here, and never was."}
+DUPLICATES = "content-duplicate title-duplicate meta-description-duplicate h1-duplicate"
+ROOTS = {
+    "soft 404s": (
+        shop(linked("/a-1", "/a-2"))
+        | {one: page("/", "/", **NOT_FOUND, canonical=None, words=30) for one in ("/a-1", "/a-2")},
+        "soft-404 title-duplicate meta-description-duplicate content-duplicate",
+    ),
+    "an index file": (copied(shop(linked("/index.html")), {"/index.html": "/"}), DUPLICATES),
+    "slashes": (
+        copied(shop(linked(*(f"{one}/" for one in ARTICLES))), {f"{one}/": one for one in ARTICLES}),
+        f"url-slash-duplicate {DUPLICATES}",
+    ),
+    "a parameter": (
+        copied(
+            shop(linked(*(f"{one}?via=home" for one in ARTICLES[:2]))), {f"{one}?via=home": one for one in ARTICLES}
+        ),
+        DUPLICATES,
+    ),
+    "an untranslated section": (
+        copied(shop(linked(*(f"/de{one}" for one in ARTICLES))), {f"/de{one}": one for one in ARTICLES}),
+        DUPLICATES,
+    ),
+    "a page that is gone": (
+        shop(link_in(ARTICLES[0], "/gone"), (ARTICLES[1:2], '{origin}PATH"', '{origin}/gone"'), listed=["/gone"]),
+        "broken-internal-link canonical-target-not-ok sitemap-url-not-ok",
+    ),
+    "a page that has moved": (
+        shop(link_in(ARTICLES[0], "/old"), listed=["/old"]) | {"/old": redirect(ARTICLES[1])},
+        "link-to-redirect sitemap-url-not-ok",
+    ),
+    "a page that fails": (
+        shop() | {PRODUCTS[0]: Reply("", 500)},
+        "server-error broken-internal-link sitemap-url-not-ok",
+    ),
+    "a stray element": (shop((PATHS, "<title>", "<div></div><title>")), "head-ends-early canonical-outside-head"),
+    "one canonical": (shop((PATHS, '{origin}PATH"', '{origin}/"')), "canonical-mismatch sitemap-url-not-canonical"),
+    "a noindex template": (shop((PRODUCTS, *NOINDEX)), "noindex-on-200 sitemap-url-noindex"),
+    "one title": (shop((PRODUCTS, "A healthy page at PATH", "Lamps")), "title-duplicate title-length"),
+}
+
+
+@pytest.mark.parametrize(("routes", "rules"), ROOTS.values(), ids=ROOTS)
+def test_a_root_takes_in_its_effects(added, routes, rules):
+    (cause,) = added(routes)
+    assert cause.rule_id == rules.split()[0]
+    assert set(cause.rule_ids) >= set(rules.split())
+
+
+def test_a_title_that_outlives_the_twins_is_not_their_effect(added):
+    same_title = (ARTICLES[:2], "A healthy page at PATH", "Two articles with one title")
+    twins, titles = added(copied(shop(same_title, linked(f"{ARTICLES[0]}/")), {f"{ARTICLES[0]}/": ARTICLES[0]}))[:2]
+    if twins.rule_id == "title-duplicate":
+        twins, titles = titles, twins
+    assert (titles.rule_ids, titles.count) == (["title-duplicate"], 3)
+    assert "content-duplicate" in twins.rule_ids
+
+
+def test_a_gone_page_says_at_which_end_the_fix_is_less_work(added):
+    (cause,) = added(shop(link_in(ARTICLES[0], "/gone"), link_in(ARTICLES[1], "/gone"), listed=["/gone"]))
+    assert cause.title == "/gone answers 404, but 2 links and 1 sitemap line name it"
+    assert (cause.where.kind, cause.where.name) == ("target", "/gone")
+    assert "restore it: that is less work than editing the 3 places" in cause.fix
+
+
+@pytest.mark.parametrize(
+    "config", ['[[accept]]\nrule = "noindex-on-200"\nreason = "Meant"', "[rules.noindex-on-200]\nenabled = false"]
+)
+def test_a_root_that_is_accepted_or_off_hides_no_effect(added, tmp_path, config):
+    (tmp_path / "siteproof.toml").write_text(config)
+    causes = added(shop((PRODUCTS, *NOINDEX)), config=tmp_path / "siteproof.toml")
+    assert [(one.rule_ids, one.count) for one in causes if not one.accepted] == [(["sitemap-url-noindex"], 8)]
+
+
+@pytest.mark.parametrize(
+    ("markup", "rule_id"),
+    [
+        ('<a class="share" href="/share?item=SLUG">Share</a>', "broken-internal-link"),
+        ('<img src="data:,SLUG">', "image-alt-missing"),
+    ],
+)
+def test_a_cards_fault_is_one_cause_whatever_its_targets(added, markup, rule_id):
+    (cause,) = (one for one in added(in_cards(markup)) if one.rule_id == rule_id)
+    assert (cause.count, cause.where.kind) == (12, "component")
+    assert cause.where.selector
+
+
+@pytest.mark.parametrize("href", ["PATH/print", "/frPATH", "/share?url=PATH", "careers"])
+def test_a_link_that_a_template_makes_from_each_page_is_one_cause(added, href):
+    (cause,) = added(shop((PATHS[1:], "</footer>", f'<p><a href="{href}">Elsewhere</a></p></footer>')))
+    assert cause.count == len(PATHS) - 1
+
+
+APART = {
+    "two links in a footer": (shop(in_footer("/gone-1", "/gone-2")), 2),
+    "links in articles": (shop(*(link_in(one, f"/gone-{number}") for number, one in enumerate(ARTICLES))), 6),
+    "one target in many places": (shop(in_footer("/gone"), link_in(ARTICLES[0], "/gone")), 1),
+    "one target in each language": (shop(link_in(ARTICLES[0], "/de/gone"), link_in(ARTICLES[1], "/fr/gone")), 1),
+    "two deleted products": ({path: one for path, one in shop().items() if path not in PRODUCTS[:2]}, 2),
+    "two templates under one prefix": (shop((PRODUCTS + CATEGORIES, *NO_DESCRIPTION)), 2),
+    "two pages": (shop((ARTICLES[:2], *NO_DESCRIPTION)), 2),
+    "the layout": (shop((PATHS, *NO_DESCRIPTION)), 1),
+    "the layout but for the home page": (shop((PATHS[1:], *NO_DESCRIPTION)), 1),
+}
+
+
+@pytest.mark.parametrize(("routes", "count"), APART.values(), ids=APART)
+def test_there_are_as_many_causes_as_changes(added, routes, count):
+    assert len(added(routes)) == count
+
+
+def test_a_page_of_a_sound_template_says_that_its_siblings_are_fine(added):
+    (cause,) = added(shop((PRODUCTS[:1], *NOINDEX)))
+    assert cause.title.endswith("(1 of 8 product pages)")
+    assert "the other 7" in cause.why
+    assert (cause.where.kind, cause.where.name, cause.urgent) == ("page", PRODUCTS[0], True)
+
+
+def test_a_cause_shows_the_markup_as_it_is_and_as_it_should_be(added):
+    (cause,) = added(shop((PRODUCTS, "<!--product-->", '<img src="data:,x" width="90" height="90">')))
+    assert (cause.where.kind, cause.where.name, len(cause.templates)) == ("template", "product pages", 1)
+    assert cause.fixed_markup == cause.markup.replace(">", ' alt="…">')
