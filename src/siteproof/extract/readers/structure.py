@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from turbohtml import Element
@@ -32,6 +33,7 @@ _LINK_ATTRIBUTES = ("hreflang", "rel")
 _MAX_VALUE_CHARS = 100
 _MAX_FEATURES = 2000
 _MAX_HINTS = 30
+_MOSTLY_CARDS = 50  # A percentage of the text.
 _MAX_MENUS = 20
 _MAX_PARAGRAPHS = 2000
 _MAX_GROUP_LINKS = 40
@@ -59,7 +61,7 @@ class StructureReader:
         self._shadow_hosts = sorted({built.add(host) for host in parsed.shadow_roots.hosts()})
 
     def finish(self) -> None:
-        """Record the page's skeleton and outline. Call this after the structured data has been read."""
+        """Record the page's skeleton and outline. Call this after the structured data and the signs have been read."""
         built = self._built
         classes = built.classes
         if "://" in "".join(classes):  # A utility class can name a background image by its URL.
@@ -88,13 +90,13 @@ class StructureReader:
             add(steps[holder].children[key])
         counts = Counter(steps)
         features = {one | REPEATED if count > 1 else one for step, count in counts.items() for one in step.features}
-        kept = sorted(features)[:_MAX_FEATURES] + self._hints()
+        kept = sorted(features)[:_MAX_FEATURES] + self._hints(steps)
         if lead := _lead(built, steps, counts):
             kept.append(feature(lead, Zone.LEAD))
         return array("I", kept).tobytes()
 
-    def _hints(self) -> list[int]:
-        """Return the features for what the page says that it is, in its body's classes and its structured data."""
+    def _hints(self, steps: list[Step]) -> list[int]:
+        """Return the features for what the page says that it is, in its classes and structured data, and for what it shows."""
         html = self._parsed.html
         body = self._built.index.get(self._parsed.body, 0)
         language = html.lang.value.lower()
@@ -105,7 +107,28 @@ class StructureReader:
             hints.update(f"@{kind}" for kind in _SCHEMA_TYPE.findall(block.value, 0, 5000))
         if kind := html.structured.social.get("og:type"):
             hints.add(f"og:{kind.value}")
+        signs = html.signs
+        shown = {
+            "$": signs.prices,
+            "[cards]": signs.card_share >= _MOSTLY_CARDS,
+            "[password]": signs.passwords,
+            "[editor]": signs.editors,
+            "[form]": signs.post_forms and not signs.prices,
+        }
+        hints.update(name for name, is_shown in shown.items() if is_shown)
+        hints.update(self._names_around_title(steps))
         return [feature(hint, Zone.HINT) for hint in sorted(hints)[:_MAX_HINTS]]
+
+    def _names_around_title(self, steps: list[Step]) -> Iterator[str]:
+        """Yield the classes of the content that holds the h1, as in `<article class="product">`."""
+        built = self._built
+        titles = self._parsed.by_tag("h1")
+        index = built.index.get(titles[0], 0) if titles else 0
+        while 0 < index < built.ordered and steps[index].zone is not Zone.LAYOUT:
+            classes = read_classes(built.classes[index])
+            if built.tags[index] != "body" and (label := classes.name or classes.utilities):
+                yield f".{label}"
+            index = built.holders[index]
 
 
 def _identifying_attributes(parsed: ParsedPage) -> dict[int, dict[str, str]]:
@@ -147,6 +170,9 @@ def _mark_text(parsed: ParsedPage, attributes: dict[int, dict[str, str]]) -> dic
             runs.setdefault(holders[index], []).append(index)
         elif len(paragraph) > 1 and text.endswith(_SENTENCE_ENDS):
             marks[index] = Mark.SENTENCE
+    for title in parsed.by_tag("h1")[:5]:
+        if (document := _document_around(title)) is not None:
+            marks[built.add(document)] = Mark.TEXT_HOLDER
     frames = {built.index.get(parent) for h1 in parsed.by_tag("h1")[:5] for parent in h1.ancestors}
     end = 0
     for holder, run in runs.items():
@@ -159,6 +185,16 @@ def _mark_text(parsed: ParsedPage, attributes: dict[int, dict[str, str]]) -> dic
         else:
             marks.update({index: Mark.TEXT for index in range(run[0], end + 1) if holders[index] == holder})
     return marks
+
+
+def _document_around(title: Element) -> Element | None:
+    """Return an h1's parent if both were made from an author's document, whose headings get links to themselves."""
+    parent = title.parent
+    if not isinstance(parent, Element) or parent.tag in ("body", "header"):
+        return None
+    own = {f"#{name}" for name in (title.attr("id"), parent.attr("id")) if name}
+    links = islice(title.iter_elements("a"), 5)
+    return parent if own and any(link.attr("href") in own for link in links) else None
 
 
 def _lead(built: OutlineBuilder, steps: list[Step], counts: Counter[Step]) -> str:

@@ -133,8 +133,11 @@ class _Groups:
         """
         traits = self._comparer.traits(self.profiles)
         found, pages = compare(traits, traits), traits.pages
-        fits = (found.own < 1.5) & (found.agreement >= 0.7) & (3 * pages[:, None] <= pages)
-        best = np.where(fits, found.agreement + pages / (10 * pages.max()), 0).argmax(axis=1)
+        agreement = found.by_url + found.by_hints
+        are_few = (3 * pages[:, None] <= pages) & (pages[:, None] <= np.maximum(2, pages / 6))
+        has_other_hints = traits.hints @ (traits.hints == 0).T > 0.5
+        fits = (found.own < 1.5) & (agreement >= 0.8) & are_few & ~has_other_hints
+        best = np.where(fits, agreement + pages / (10 * pages.max()), 0).argmax(axis=1)
         into = np.arange(len(pages))
         for group in np.argsort(-pages, kind="stable").tolist():
             if fits[group].any():

@@ -59,7 +59,8 @@ class Comparison(NamedTuple):
     own: Floats  # The weight of what only the row's group has.
     others: Floats  # The weight of what only the column's group has.
     shared: Floats
-    agreement: Floats  # From 0 to 1: how far their URLs and hints say that they are one.
+    by_url: Floats  # From 0 to 1: how far their URLs say that they are one.
+    by_hints: Floats
     distance: Floats
 
 
@@ -84,7 +85,8 @@ class Comparer:
         having[rows, columns] = pages[rows]
         np.maximum.at(weight, (rows, columns), weights)
         having[:, -1] = weight[:, -1] = 0
-        private = np.bincount(rows, weights * (columns == self._table.size - 1), len(pages)).astype(np.float32)
+        is_private = (columns == self._table.size - 1) & (values & ZONE_MASK != Zone.TEXT)
+        private = np.bincount(rows, weights * is_private, len(pages)).astype(np.float32)
         return Profiles(pages, having, weight, private)
 
     def traits(self, profiles: Profiles) -> Traits:
@@ -95,7 +97,7 @@ class Comparer:
         return Traits(
             pages=profiles.pages,
             private=profiles.private / profiles.pages**2,
-            typical=weight * np.maximum(2 * share - 1, 0),
+            typical=np.maximum(weight - _WEIGHTS[Zone.TEXT], 0) * np.maximum(2 * share - 1, 0),
             lacking=np.maximum(1 - 4 * share, 0),
             held=np.sqrt(weight * self._worth) * share,
             hints=share[:, self._hints] * self._hint_worth,
@@ -108,18 +110,21 @@ def compare(first: Traits, second: Traits) -> Comparison:
     own = first.typical @ second.lacking.T + first.private[:, None]
     others = first.lacking @ second.typical.T + second.private
     shared = first.held @ second.held.T
-    agreement = _agreement(first, second)
-    # One page shows little of what is typical, so its URL counts less against it.
-    certainty = 1 - 1 / (1 + np.minimum(first.pages[:, None], second.pages))
-    one_sided = 0.2 + 1.3 * (1 - agreement) * certainty
-    difference = np.sqrt(np.minimum(own, others)) + one_sided * np.sqrt(np.maximum(own, others))
-    # Rounding keeps the last bits of a sum, which differ between processors, from deciding a tie.
-    return Comparison(own, others, shared, agreement, np.round(difference / np.sqrt(shared + 1), 4))
-
-
-def _agreement(first: Traits, second: Traits) -> Floats:
     by_url = np.maximum(first.urls @ second.has_url.T, first.has_url @ second.urls.T)
+    by_hints, hints = _agreement_of_hints(first, second)
+    by_hints *= np.clip(2 * by_url, 0.4, 1)  # Pages in different sections may say the same of themselves.
+    agreement = (by_url + hints * by_hints) / (1 + hints)
+    # One page shows little of what is typical, so its URL counts less against it.
+    certainty = 1 - 0.5 / (1 + np.minimum(first.pages[:, None], second.pages))
+    one_sided = 0.2 + 1.3 * (1 - agreement) * certainty
+    two_sided = 1 - 0.45 * by_hints * hints
+    difference = two_sided * np.sqrt(np.minimum(own, others)) + one_sided * np.sqrt(np.maximum(own, others))
+    # Rounding keeps the last bits of a sum, which differ between processors, from deciding a tie.
+    return Comparison(own, others, shared, by_url, by_hints * hints, np.round(difference / np.sqrt(shared + 1), 4))
+
+
+def _agreement_of_hints(first: Traits, second: Traits) -> tuple[Floats, Floats]:
+    """Return the share of their hints that two groups have in common, and how far they have any, each from 0 to 1."""
     shared = first.hints @ second.hints.T
     either = (first.hints**2).sum(axis=1)[:, None] + (second.hints**2).sum(axis=1) - shared
-    agreement: Floats = (by_url + shared / np.maximum(either, 1)) / (1 + np.minimum(either, 1))
-    return agreement
+    return shared / np.maximum(either, 1e-6), np.minimum(either, 1)
