@@ -134,7 +134,10 @@ class Site(Protocol):
         """Return an indexable page that shares at least `alike` of this page's main content, but not all of it."""
 
     def siblings(self, page: Page) -> Siblings | None:
-        """Return what is usual among the indexable pages of this one's template and type, or None if it is alone."""
+        """Return what is usual among the indexable pages of this one's template and type, or None if none is."""
+
+    def folder(self, page: Page) -> Siblings | None:
+        """Return the same for the pages whose URLs differ only in their last part, or None for a top-level page."""
 
     def slowest_neighbour(self, page: Page) -> int:
         """Return the longest response time, in ms, of the other pages that were requested at about the same time."""

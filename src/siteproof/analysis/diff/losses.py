@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from siteproof.analysis.diff.side import Side
 from siteproof.model.facts.parts import PART_NAMES, SCHEMA_TYPES, Part, is_whole, parts_of
 from siteproof.model.results.changes import ChangedCause, Loss
-from siteproof.model.results.structure import PageType
+from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.store.queries.parts import FIGURES, page_figures, template_members
 
 _MIN_SHARE = 0.8
@@ -19,7 +19,6 @@ _MIN_WORDS = 40
 _SHRINKING = 5  # The main content is lost if it is shorter by this factor, and under `_MIN_WORDS`.
 _MAX_NAMED = 3
 _MAX_EXAMPLES = 5
-_NOT_FOR_SEARCH = (PageType.FACET, PageType.SEARCH, PageType.ACCOUNT, PageType.TOOL, PageType.ERROR)
 _DATA = sum(part.value for part in SCHEMA_TYPES)
 # A page that loses one of these parts loses the others with it, which is no second change.
 _INCLUDED = {
@@ -91,6 +90,8 @@ def _compared(old: Side, new: Side) -> Iterator[_Pages]:
     is_compared = (before["id"] > 0) & (after["id"] > 0) & (old.is_rendered[old_ids] == new.is_rendered)
     had = before["parts"] | (before["words"] >= _MIN_WORDS) * np.int32(Part.MAIN_CONTENT)
     is_emptied = (after["words"] < _MIN_WORDS) & (after["words"] * _SHRINKING <= before["words"])
+    lost_prose = (before["parts"] & ~after["parts"] & Part.PROSE.value) != 0
+    is_emptied |= lost_prose & (after["words"] * 2 <= before["words"])
     lost = had & ~(after["parts"] | ~is_emptied * np.int32(Part.MAIN_CONTENT)) & ~np.int32(_not_comparable(old, new))
     for part, included in _INCLUDED.items():
         lost[(lost & part.value) != 0] &= ~included.value
@@ -122,7 +123,9 @@ def _templates(side: Side) -> tuple[list[tuple[str, str, PageType]], Bits]:
 
 
 def _parts_that_matter(page_type: PageType) -> int:
-    if page_type in _NOT_FOR_SEARCH:  # Keeping these out of search results is good practice.
+    if (
+        page_type in UTILITY_TYPES or page_type is PageType.ERROR
+    ):  # Keeping these out of search results is good practice.
         return Part.ANALYTICS.value
     own = {PageType.PRODUCT: Part.PRICE.value, PageType.LISTING: Part.ITEMS.value}.get(page_type, 0)
     return own | ~(Part.PRICE | Part.ITEMS).value

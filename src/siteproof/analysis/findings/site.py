@@ -182,6 +182,9 @@ class StoredSite:
     def siblings(self, page: Page) -> Siblings | None:
         return self._siblings.of(page.id)
 
+    def folder(self, page: Page) -> Siblings | None:
+        return self._siblings.in_folder_of(page.url)
+
     def slowest_neighbour(self, page: Page) -> int:
         return self._siblings.slowest_neighbour(page.id)
 

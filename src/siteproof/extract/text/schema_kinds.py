@@ -112,7 +112,9 @@ def _way_to_apply(main: Element) -> str | None:
 def _event_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     """Return the event's date, if two of these go with it: an event's URL, a time, a venue and a calendar file."""
     has_path, times = _EVENT_PATH.search(path) is not None, parsed.by_tag("time")
-    may_have_more = times and (b"<address" in parsed.source or b"maps" in parsed.source)
+    may_have_more = (times and b"maps" in parsed.source) or next(
+        content.main.iter_elements("address"), None
+    ) is not None
     if not (has_path or may_have_more or b".ics" in parsed.source):
         return None
     main, lead = content.main, content.main_text[:_LEAD_CHARS]

@@ -9,6 +9,8 @@ from siteproof.model.facts.response import Html
 from siteproof.model.known.trackers import ANALYTICS_SCRIPT
 from siteproof.model.markup.loading import AssetKind
 
+MIN_PROSE_BYTES = 150
+
 
 class Part(IntFlag):
     """The values are stored, so a new part goes at the end."""
@@ -27,6 +29,7 @@ class Part(IntFlag):
     PRICE = auto()
     ITEMS = auto()  # The cards of a listing.
     MEDIA = auto()  # A picture, a video or a form in the main content.
+    PROSE = auto()  # A few sentences or more in the main content.
     DATE = auto()  # A date beside the headline, as a post has.
     STRUCTURED_DATA = auto()
     PRODUCT_DATA = auto()
@@ -110,6 +113,7 @@ def parts_of(page: Page) -> int:
         html.signs.prices,
         html.signs.cards,
         html.main_has_media,
+        html.signs.prose >= MIN_PROSE_BYTES,
         structured.kind and structured.kind.value == "Article",
         blocks,
     )

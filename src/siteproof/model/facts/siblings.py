@@ -15,9 +15,10 @@ class Spread(NamedTuple):
 
 
 class Siblings(NamedTuple):
-    """The indexable pages of one template and page type that were read whole."""
+    """The indexable pages of one template and page type, or of one folder, that were read whole."""
 
     pages: int
+    listings: int
     having: Mapping[Part, int]  # How many of them have each part.
     nearly_all_have: int  # The `Part` bits that at least five of them have, and all but one or all but a tenth.
     words: Spread  # In the main content.

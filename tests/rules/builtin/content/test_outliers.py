@@ -1,6 +1,7 @@
 import pytest
 
 from siteproof.store.audit import crawl_log
+from tests.support.pages import page
 from tests.support.small_shop import ANALYTICS, BREADCRUMB, PRICE, PRODUCT_DATA, TEAS, listing, product, small_shop
 
 
@@ -32,7 +33,7 @@ def test_each_part_that_one_product_lacks_is_reported_once(check):
 def test_a_part_that_several_lack_is_not_usual_and_a_long_text_is_not_heavy(check):
     bare = {f"/tea/{name}": product(name).replace(BREADCRUMB, "") for name in TEAS[:3]}
     site = check(small_shop(bare | {"/tea/sencha": product("sencha", words=40_000)}))
-    assert site.outcome("template-outlier") == "pass"
+    assert (keys(site), site.outcome("template-outlier")) == (set(), "pass")
 
 
 def test_products_without_markup_are_one_cause(check):
@@ -56,3 +57,28 @@ def test_a_slow_page(check, monkeypatch, times, outcome):
 
     monkeypatch.setattr(crawl_log.CrawlLog, "add_visit", with_time)
     assert check(small_shop()).outcome("template-outlier") == outcome
+
+
+def test_in_plain_markup_an_empty_listing_is_known_by_its_folder_and_noindex_fixes_it(check):
+    def shelf(name, items, head=""):
+        cards = "".join(f'<li><a href="/tea/{one}">{one}</a> €9.50</li>' for one in items)
+        markup = page(
+            f"/shelf/{name}", "/", words=0, body=f"<ul>{cards}</ul>" if items else "<p>Nichts.</p>", head=head
+        )
+        return markup.replace("<main>", "").replace("</main>", "")
+
+    shelves = {"black": TEAS[:3], "green": TEAS[3:7], "other": TEAS[7:], "white": ()}
+    routes = {f"/shelf/{name}": shelf(name, items) for name, items in shelves.items()}
+    routes |= {f"/tea/{name}": page(f"/tea/{name}", "/") for name in TEAS}
+    site = check(routes)
+    assert (site.pages("listing-empty"), site.pages("soft-404")) == (["/shelf/white"], [])
+    site = check(routes | {"/shelf/white": shelf("white", (), '<meta name="robots" content="noindex">')})
+    assert not site.failed_rules() & {"listing-empty", "noindex-on-200", "soft-404"}
+
+
+def test_a_later_page_of_the_home_page_may_be_a_listing(check):
+    routes = small_shop(
+        {f"/page/{number}/": listing(f"/page/{number}/", TEAS[:count]) for number, count in ((2, 4), (3, 1))}
+    )
+    routes["/page/3/"] = routes["/page/3/"].replace(PRICE, "")
+    assert check(routes).outcome("listing-empty") == "pass"

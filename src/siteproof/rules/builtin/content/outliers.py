@@ -29,6 +29,8 @@ _COSTLY = (Part.PRICE, Part.ANALYTICS)
 _MIN_PAGES = 6
 _MIN_PAGES_TIMED = 8
 _MIN_USUAL_WORDS = 40
+_MAX_WORDS_OF_MENUS = 100
+_MAX_WORDS_WITH_PRICE = 3000
 _MIN_EXTRA_BYTES = 150_000
 _MIN_EXTRA_MS = 600
 
@@ -58,6 +60,12 @@ def template_outlier(page: Page, site: Site, times: int = 5) -> Findings:
     Fix: compare the page's record with that of a page like it, and fill in or remove what differs.
     """
     siblings = site.siblings(page)
+    html, signs = page.html, page.html.signs
+    if not (signs.prose or signs.cards) and html.main_word_count < _MAX_WORDS_OF_MENUS:
+        # In plain markup, pages of several kinds have one template, and their folders tell them apart.
+        folder = site.folder(page)
+        if folder and folder.pages >= _MIN_PAGES and not folder.listings and _lacks_content(page, folder, times):
+            siblings = folder
     if siblings is None or siblings.pages < _MIN_PAGES:
         return
     if not is_whole(page.html):
@@ -75,7 +83,7 @@ def template_outlier(page: Page, site: Site, times: int = 5) -> Findings:
 
 
 def _gap(fault: str) -> str:
-    return f"{{where}} {fault}, unlike the others of the same template"
+    return f"{{where}} {fault}, unlike similar pages"
 
 
 def _lacks_content(page: Page, siblings: Siblings, times: int) -> bool:
@@ -84,6 +92,9 @@ def _lacks_content(page: Page, siblings: Siblings, times: int) -> bool:
         return False
     if html.main_has_media and not siblings.nearly_all_have & Part.MEDIA.value:
         return False  # It shows a picture, a video or a form in place of text.
+    if siblings.nearly_all_have & Part.PROSE.value and not html.signs.prose and not html.signs.cards:
+        # Without landmarks, the words of the menus count as content.
+        return html.main_word_count * 2 <= siblings.words.low and html.main_word_count < _MAX_WORDS_OF_MENUS
     return html.main_word_count * times <= siblings.words.low and html.main_word_count < _MIN_USUAL_WORDS
 
 
@@ -91,8 +102,9 @@ def _missing_parts(page: Page, siblings: Siblings, among: int) -> Iterator[Findi
     usual = siblings.nearly_all_have & among
     if not usual or not (missing := usual & ~page.once(parts_of)):
         return
-    if page.page_type is PageType.LISTING:
-        missing &= ~Part.PRICE.value  # The price of a list is that of its only item.
+    # The price of a list is that of its only item, and a very long page is not searched for one.
+    if page.page_type is PageType.LISTING or page.html.main_word_count > _MAX_WORDS_WITH_PRICE:
+        missing &= ~Part.PRICE.value
     if missing & Part.BREADCRUMB.value:
         missing &= ~Part.BREADCRUMB_DATA.value  # One change brings back both.
     for part in _PARTS:

@@ -10,6 +10,7 @@ from siteproof.model.text import file_size
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.evidence import join_words, noindex_mechanism
 from siteproof.rules.helpers.files import FILE_UNKNOWN, SIZE_UNKNOWN, loaded_file
+from siteproof.rules.helpers.listings import is_empty_listing
 from siteproof.rules.helpers.redirect_chains import redirect_chain_from
 from siteproof.rules.helpers.shared_causes import robots_line_cause
 from siteproof.rules.helpers.sources import CRAWLERS, CRAWLING, NOINDEX, SITE_MOVES
@@ -38,7 +39,7 @@ def _own_url(page: Page) -> bool:
     return page.is_internal(page.url)
 
 
-@page_rule(
+@cross_page_rule(
     "noindex-on-200",
     Severity.CRITICAL,
     Category.INDEXING,
@@ -51,19 +52,19 @@ def _own_url(page: Page) -> bool:
         Explains("canonical-target-noindex", "hreflang-target-not-ok", by="names_page"),
     ],
 )
-def noindex_on_200(page: Page) -> Findings:
+def noindex_on_200(page: Page, site: Site) -> Findings:
     """A working page tells search engines not to index it.
 
     The page is dropped from search results. This is often a setting left over from a staging site. Facets,
-    searches, account pages and tools are exempt. So are archives, legal notices, error pages and pages that only
-    redirect, unless a sitemap lists them. It is medium where the site's intent for the page is unknown.
+    searches, account pages and tools are exempt. So are archives, empty listings, legal notices, error pages and pages
+    that only redirect, unless a sitemap lists them. It is medium where the site's intent for the page is unknown.
 
     Fix: remove noindex from the robots meta tag or the X-Robots-Tag header, unless the page is meant to stay out
     of search results.
     """
     if tag := page.noindex:
         is_hinted = not is_main_content(page) and (is_utility_page(page.url) or is_error_page(page.url))
-        if page.in_sitemap or not (page.html.refresh or is_hinted):
+        if page.in_sitemap or not (page.html.refresh or is_hinted or is_empty_listing(page, site)):
             is_unsaid = page.meant_for_search is None and page.template is not None
             mechanism = noindex_mechanism(tag)
             yield Finding(

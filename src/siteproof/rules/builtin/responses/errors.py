@@ -9,6 +9,7 @@ from siteproof.model.text import counted, shorten
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.evidence import status_line
+from siteproof.rules.helpers.listings import is_short_listing
 from siteproof.rules.helpers.references import REFERENCES_TO_PAGE
 from siteproof.rules.helpers.shared_causes import NO_404_STATUS
 from siteproof.rules.helpers.sources import CRAWLERS, SOFT_404, STATUSES
@@ -120,6 +121,7 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
     A page of at least article_words words whose title is only the name of the status is taken to be about 404s.
     A nearly empty page with scripts is rendered first. Without a browser it is judged only if it has no place for more
     content, and no script but those of a home page that needs none of them. A dated post that says a little is low.
+    A short listing is exempt, and listing-empty reports one with no items.
 
     Fix: answer 404 or 410 if the page is gone, redirect if it moved, and otherwise give it its content.
     """
@@ -141,7 +143,7 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
     elif html.is_shell and not _has_only_theme_scripts(page, site):
         yield NEEDS_SCRIPTS
     elif _is_nearly_empty(page, fewest_words) and not (
-        html.truncated or _offers_more_than_text(page) or _is_home(page, site)
+        html.truncated or _offers_more_than_text(page) or _is_home(page, site) or is_short_listing(page, site)
     ):
         if html.loading.is_shell_unconfirmed and not _has_only_theme_scripts(page, site):
             yield NEEDS_SCRIPTS
@@ -264,6 +266,6 @@ def _offers_more_than_text(page: Page) -> bool:
 def _is_short_post(page: Page) -> bool:
     """Whether the page has a headline, a date beside it, and a few words more, as a short release note does."""
     html, headline = page.html, page.h1
-    if not (headline and html.structured.kind):
+    if not (headline and html.structured.kind and html.controls.has_main):  # Or the menus would count as its words.
         return False
     return html.main_word_count >= len(f"{headline.value} {html.structured.kind.snippet}".split()) + _MIN_POST_WORDS
