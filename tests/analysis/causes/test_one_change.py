@@ -184,7 +184,7 @@ def test_there_are_as_many_causes_as_changes(added, routes, count):
 def test_a_page_of_a_sound_template_says_that_its_siblings_are_fine(added):
     (cause,) = added(shop((PRODUCTS[:1], *NOINDEX)))
     assert cause.title.endswith("(1 of 8 product pages)")
-    assert "the other 7" in cause.why
+    assert "The other 7 of the product pages are free of it" in cause.why
     assert (cause.where.kind, cause.where.name, cause.urgent) == ("page", PRODUCTS[0], True)
 
 

@@ -30,11 +30,12 @@ _GapKey = tuple[str, str | None]  # The gap, and the reason for which it is acce
 def group_gaps(tally: Tally, changes: Changes, spots: Spots, groups: PageGroups) -> None:
     """Give a change to each of the rule's findings that is still open."""
     rule_id, drafts = tally.rule.id, changes.drafts
+    is_about_files = tally.rule.remedy.where == "target"  # Whatever shows the files, it is they that must change.
     pages: dict[tuple[_GapKey, str], IdSet] = defaultdict(IdSet)  # By gap and component.
     counts: Counter[tuple[_GapKey, str]] = Counter()
 
     def part_of(draft: Draft) -> tuple[_GapKey, str]:
-        component = spots[draft.spot].component
+        component = None if is_about_files else spots[draft.spot].component
         return (draft.gap, draft.accepted), component.id if component else ""
 
     for draft in drafts.open(rule_id):
@@ -81,6 +82,9 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
         if groups.is_template(group) or group in failing or not groups.model.templates
     }
     numbers = np.zeros(len(pages), dtype=np.uint32)
+    if rule.remedy.where == "target":
+        numbers[:] = number("pages", (rule.id, text, ""))
+        return numbers
     if is_layout_at_fault(failing, judged):
         numbers[:] = number("layout", (rule.id, text, ""))
         return numbers
@@ -105,11 +109,14 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
         else:
             for url, of_page in copies.items():
                 singles[url] += of_page
-    is_grave = rule.info.severity.rank <= Severity.HIGH.rank
+    # The less is at stake, the sooner pages all over the site are one chore rather than a task each.
+    severity = rule.info.severity
+    is_grave = severity.rank <= Severity.HIGH.rank
     if len(in_part) <= _MAX_IN_PART:
         for group in in_part:
-            numbers[(group_of == group) & (numbers == 0)] = number("template", (rule.id, text, groups.key(group)))
-        if len(singles) <= (_MAX_SINGLE_IF_GRAVE if is_grave else _MAX_SINGLE):
+            if severity.rank < Severity.LOW.rank or 2 * failing[group] >= judged[group]:
+                numbers[(group_of == group) & (numbers == 0)] = number("template", (rule.id, text, groups.key(group)))
+        if len(singles) <= (_MAX_SINGLE_IF_GRAVE if is_grave else 0 if in_part else _MAX_SINGLE):
             for url, of_page in singles.items():
                 numbers[of_page] = number("page", (rule.id, text, url))
     if not numbers.all():

@@ -12,6 +12,7 @@ from siteproof.analysis.causes.page_groups import PageGroups
 from siteproof.analysis.causes.spots import Spots
 from siteproof.analysis.id_sets import IdSet
 from siteproof.model.results.findings import SharedCause
+from siteproof.model.results.structure import PageType
 from siteproof.rules.rule import Rule
 from siteproof.store.audit.drafts import OPEN, Drafts
 from siteproof.store.audit.packing import Ids
@@ -27,6 +28,7 @@ _MAX_ON_THE_SAME_PAGES = 2
 _MAX_BY_HAND = 2
 _MAX_BY_HAND_IN_LAYOUT = 4
 _MAX_VARYING_BY_HAND = 9
+_MADE_BY_CODE = (PageType.TOOL, PageType.SEARCH, PageType.FACET)
 _MAX_KEPT = 2000  # A rule with more named causes than this has them read twice, rather than held.
 _MAX_PAGE_SETS = 50_000
 
@@ -79,6 +81,7 @@ class _NamedGrouper:
         self._is_faulty: dict[tuple[str, str], bool] = {}
         self._in_part: Counter[tuple[str, str, bool]] = Counter()  # By gap, component, and being on several pages.
         self._on_same_pages: Counter[tuple[str, str, int]] = Counter()
+        self._on_tools: Counter[str] = Counter()  # By template.
 
     def read(self, *, count_slots: bool = False) -> Iterator[_Named]:
         """Yield the rule's named causes that are still open."""
@@ -112,6 +115,8 @@ class _NamedGrouper:
                 self._in_part[*self._part_of(named), len(named.pages) > 1] += not self._is_part_of_template(named)
                 if (key := self._page_set(named)) in self._on_same_pages or len(self._on_same_pages) < _MAX_PAGE_SETS:
                     self._on_same_pages[key] += 1
+            elif not named.shared:
+                self._on_tools[self._tool_template(named)] += 1
             yield named
 
     def change_of(self, named: _Named) -> int:
@@ -124,6 +129,8 @@ class _NamedGrouper:
             return OPEN if named.gap else number("named", identity, named.accepted)
         if named.gap and self._is_one_of_many(named):
             return OPEN
+        if not named.gap and (template := self._tool_template(named)) and self._on_tools[template] > _MAX_BY_HAND:
+            return number("named", (rule_id, "", template), named.accepted)
         return number("named", (rule_id, named.name, ""), named.accepted)
 
     def _is_slot_at_fault(self, named: _Named) -> bool:
@@ -147,9 +154,11 @@ class _NamedGrouper:
         return varies and slot.names > _MAX_VARYING_BY_HAND
 
     def _is_one_of_many(self, named: _Named) -> bool:
-        if self._on_same_pages[self._page_set(named)] > _MAX_ON_THE_SAME_PAGES:
+        is_one_block = self._spots[named.spot].in_head and len(named.pages) > 2  # As the scripts of a layout are.
+        if self._on_same_pages[self._page_set(named)] > (1 if is_one_block else _MAX_ON_THE_SAME_PAGES):
             return True
-        if self._is_part_of_template(named):
+        slot = self._slots.get((named.gap, self._spots[named.spot].slot))
+        if slot and slot.names <= _MAX_BY_HAND and self._is_part_of_template(named):
             return False
         gap, component = self._part_of(named)
         if self._in_part[gap, component, True] > _MAX_ON_SEVERAL_PAGES:
@@ -160,6 +169,17 @@ class _NamedGrouper:
         """Whether it is written in a template itself, as a logo is, and so is on most of the template's pages."""
         pages = len(named.pages)
         return bool(self._spots[named.spot].slot) and pages > 2 and 2 * pages > self._groups.template_pages(named.pages)
+
+    def _tool_template(self, named: _Named) -> str:
+        """Return the id of the template whose pages alone have a dead link, if none of them is meant for search.
+
+        No author writes such pages, so their many links are their code's fault.
+        """
+        model = self._groups.model
+        if not self._rule.traits.target or model.meant_for_search[named.pages].any() or len(named.pages) > _MAX_BY_HAND:
+            return ""
+        template = model.template_of(named.pages.item(0))
+        return template.id if template and template.page_type in _MADE_BY_CODE else ""
 
     def _part_of(self, named: _Named) -> tuple[str, str]:
         component = self._spots[named.spot].component

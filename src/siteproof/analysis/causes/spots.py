@@ -15,7 +15,7 @@ class Spot(NamedTuple):
     slot: str = ""
     selector: str = ""
     is_layout: bool = False  # It is in the header, navigation, sidebar or footer.
-    in_prose: bool = False
+    in_head: bool = False
 
 
 class Spots:
@@ -23,7 +23,7 @@ class Spots:
 
     def __init__(self) -> None:
         self._spots = [Spot()]
-        self._numbers: dict[tuple[str, str, str, bool], int] = {}
+        self._numbers: dict[tuple[str, str, str, bool, bool], int] = {}
 
     def __getitem__(self, number: int) -> Spot:
         return self._spots[number]
@@ -33,7 +33,7 @@ class Spots:
         if location is NOWHERE and not place:
             return 0
         component = location.components[0] if location.components and not location.in_prose else None
-        key = (component.id if component else "", location.slot, place, location.in_prose)
+        key = (component.id if component else "", location.slot, place, location.in_prose, location.in_head)
         if (number := self._numbers.get(key)) is not None:
             return number
         if len(self._spots) >= _MAX_SPOTS:
@@ -41,5 +41,5 @@ class Spots:
         if component is None and place and not location.in_prose:
             component = Component(place, f"the {place}", _LANDMARK_SELECTORS.get(place, ""))
         self._numbers[key] = len(self._spots)
-        self._spots.append(Spot(component, location.slot, location.slot_selector, bool(place), location.in_prose))
+        self._spots.append(Spot(component, location.slot, location.slot_selector, bool(place), location.in_head))
         return self._numbers[key]

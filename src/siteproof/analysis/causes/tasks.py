@@ -81,6 +81,7 @@ class TaskWriter:
         self._site_pages = int(np.count_nonzero(graph.equity))
         self._for_search = groups.model.meant_for_search != 0  # A page of unknown intent may be meant for it.
         self._search_pages = int(np.count_nonzero(self._for_search & (graph.equity > 0)))
+        self._component_titles: set[str] = set()
         self._sizes = lru_cache(maxsize=2)(self._count_by_group)
 
     def describe(self, change: Change, drafts: Iterable[Draft]) -> CauseRow:
@@ -112,8 +113,15 @@ class TaskWriter:
         if is_one_target and (anew := _asked(rule.remedy.reword, example)):
             wording = Wording(anew.title or wording.title, anew.fix or wording.fix)
             where = Where(kind="target", name=self._site.short(first.target or url))
+        if where.kind == "component" and change.scope == "component":
+            wording = self._told_apart(wording, slot_selector)
+        is_exact = is_one_target or (
+            len(own_pages) == 1 and not slot_selector
+        )  # The first finding's selector fits all.
         if where.kind in ("component", "template", "page"):
-            where = Where(kind=where.kind, name=where.name, selector=slot_selector or selector or where.selector)
+            where = Where(
+                kind=where.kind, name=where.name, selector=selector if is_exact and selector else slot_selector or None
+            )
 
         templates = self._groups.model.templates
         return CauseRow(
@@ -163,7 +171,9 @@ class TaskWriter:
         enough = NEARLY_ALL * by_spot.total()
         in_slot = sum(count for one, count in by_spot.items() if self._spots[one].slot == spot.slot)
         inside = sum(count for one, count in by_spot.items() if self._spots[one].component == spot.component)
-        component = spot.component if inside >= enough and inside > 1 else None
+        # That an author's link is in some list or table on two pages does not make it that component's.
+        fewest = 2 if spot.is_layout or change.scope == "component" else 3
+        component = spot.component if inside >= max(enough, fewest) else None
         if in_slot >= enough and in_slot > 1 and spot.selector:
             return component, spot.selector
         return component, component.selector if component else ""
@@ -193,14 +203,16 @@ class TaskWriter:
     ) -> CauseReach:
         # That a page's siblings are fine is worth saying of what it lacks, and not of what its author links to.
         is_about_page = bool(change.text) or not (rule.traits.target or rule.traits.compares_pages)
-        is_worth_naming = template and (len(pages) > 1 or (is_about_page and template.healthy > template.judged / 2))
+        is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
+        is_odd = template and is_about_page and (len(pages) > 1 or template.healthy > template.judged / 2)
+        name = template.name if template and is_most else _short_name(template.name) if template and is_odd else ""
         return CauseReach(
             pages=len(pages),
             first_page=self._site.short(self._groups.urls.url_of(pages.item(0))),
             is_every_page=len(pages) >= self._site_pages and bool(self._tallies[rule.id].judged()[pages].all()),
             is_site=rule.reach is Reach.SITE,
             component=component.name if component else "",
-            template=template.name if template and is_worth_naming else "",
+            template=name,
             template_pages=template.judged if template else 0,
         )
 
@@ -209,6 +221,12 @@ class TaskWriter:
             return Wording(title_of(change.text, extent, is_gap=change.scope != "shared"), change.fix)
         others = f", and {named - 1:,}{'+' * (named >= _MAX_NAMES)} more like it" * (named > 1)
         return Wording(title_of(first.cause + others, extent, is_gap=False), change.fix)
+
+    def _told_apart(self, wording: Wording, selector: str) -> Wording:
+        """Add the selector to a title that another component of the same name has too."""
+        is_taken = wording.title in self._component_titles
+        self._component_titles.add(wording.title)
+        return wording._replace(title=f"{wording.title} ({selector})") if is_taken and selector else wording
 
     def _where(
         self,
@@ -228,8 +246,10 @@ class TaskWriter:
         if component:
             return Where(kind="component", name=component.name)
         is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
-        is_everywhere = len(pages) > 1 and len(pages) >= NEARLY_ALL * self._site_pages
-        if (change.scope == "layout" and not template) or (is_everywhere and not template) or rule.reach is Reach.SITE:
+        if rule.reach is Reach.SITE:
+            return Where(kind="page", name="the home page")
+        fills_templates = len(pages) > 2 and len(pages) >= NEARLY_ALL * self._groups.template_pages(pages) > 0
+        if not template and len(pages) > 1 and (change.scope == "layout" or fills_templates):
             return Where(kind="template", name="the layout that the pages share")
         if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
             return Where(kind="target", name=self._site.short(target))
@@ -245,9 +265,11 @@ class TaskWriter:
         if rule.reach is not Reach.SITE and where.kind != "server":
             sentences.append(self._intent_of(pages))
         if where.kind == "page" and template and template.healthy > template.judged / 2:
-            others = "the other" if template.healthy == template.judged - len(pages) else "another"
+            are = "is" if template.healthy == 1 else "are"
+            other = "The other" if template.healthy == template.judged - len(pages) else "Another"
+            name = _short_name(template.name)
             sentences.append(
-                f"The template is sound: it is not so on {others} {template.healthy:,} of the {template.name}."
+                f"{other} {template.healthy:,} of the {name} {are} free of it, so look at the page's own data."
             )
         if others_ended := [f"{count:,} of {rule_id}" for rule_id, count in counts.items() if rule_id != rule.id]:
             sentences.append(f"The same change ends other findings: {join_words(others_ended)}.")
@@ -285,6 +307,11 @@ class TaskWriter:
             return reach >= max(1, _URGENT_SHARE * self._search_pages) or self._graph.start in pages
         is_high = severity is Severity.HIGH and (reach > 0 or rule.info.category is Category.SECURITY)
         return is_high or severity is Severity.CRITICAL
+
+
+def _short_name(template: str) -> str:
+    """Drop the example from a template's name, which beside another URL reads as part of the fault."""
+    return template if template.startswith("pages like") else template.partition(" like /")[0]
 
 
 def _pages_of(parts: list[_Findings]) -> Ids:

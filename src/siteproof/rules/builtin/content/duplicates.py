@@ -43,7 +43,7 @@ def _is_second_url(page: Page, finding: Finding, site: Site) -> bool:
 
 
 def _has_h1_in_title(page: Page, finding: Finding, site: Site) -> bool:
-    return bool(page.h1 and page.title and page.h1.value in page.title.value)
+    return bool(page.h1 and page.title and page.h1.value.strip("¶# ") in page.title.value)
 
 
 def _has_title_as_description(page: Page, finding: Finding, site: Site) -> bool:
