@@ -68,7 +68,7 @@ def test_a_logo_is_one_cause_and_a_templates_many_pictures_another(causes):
     routes = site(lambda path: pictures(path) if path.startswith("/shop") else {}, footer='<img src="/logo.png">')
     assert causes(routes, "image-alt-missing") == {
         "The image /logo.png has no alt attribute (in the footer)": 22,
-        "All 4 pages like /shop/{slug} have images with no alt attribute": 48,
+        "All 4 articles under /shop/ have images with no alt attribute": 48,
     }
 
 
