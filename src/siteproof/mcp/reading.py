@@ -43,7 +43,7 @@ class ReadingTools:
         template: _Template = None,
         page_type: _PageType = None,
     ) -> CallToolResult:
-        """List an audit's findings, the worst first, with the line and markup of each and the fix of its cause."""
+        """List an audit's findings, the worst first, with the markup of each. cause_id gives its cause's whole task."""
         warnings: list[str] = []
         limit = capped("limit", limit, MAX_ISSUES, warnings)
         with Audit(self._backend.path_of(audit_id)) as audit:

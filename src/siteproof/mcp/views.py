@@ -26,6 +26,7 @@ _MAX_PAGE_ISSUES = 50
 _MAX_URLS = 20
 _MAX_PARAMETERS = 20
 _MAX_TEMPLATE_IDS = 5
+_MAX_WHOLE_TASKS = 3
 
 
 def overview(audit: Audit, rules: list[str] | None, max_issues: int) -> ToolResult[AuditData]:
@@ -41,7 +42,7 @@ def overview(audit: Audit, rules: list[str] | None, max_issues: int) -> ToolResu
             else "Nothing was found. See not_checked and limitations for what was not seen."
         ),
         summary=audit.summary,
-        causes=[_brief(cause if cause.urgent else _without_markup(cause)) for cause in causes],
+        causes=_brief(causes),
         more_causes=more_causes is not None,
         issues=issues,
         changes=audit.changes.counts if audit.changes else None,
@@ -56,14 +57,14 @@ def overview(audit: Audit, rules: list[str] | None, max_issues: int) -> ToolResu
 def causes_part(audit: Audit, causes: Iterable[Cause], offset: int, limit: int) -> ToolResult[IssuesData]:
     """Return one slice of the causes, with the offset of the next."""
     shown, next_offset = _slice(causes, offset, limit)
-    data = IssuesData(audit_id=audit.id, causes=list(map(_brief, shown)), issues=[])
+    data = IssuesData(audit_id=audit.id, causes=_brief(shown), issues=[])
     return ToolResult(data, meta={"next_offset": next_offset})
 
 
 def issues_part(audit: Audit, issues: Iterable[Issue], offset: int, limit: int) -> ToolResult[IssuesData]:
     """Return one slice of the findings with their causes, and the offset of the next."""
     shown, next_offset = _slice(issues, offset, limit)
-    data = IssuesData(audit_id=audit.id, causes=list(map(_brief, causes_of(audit, shown))), issues=shown)
+    data = IssuesData(audit_id=audit.id, causes=_brief(causes_of(audit, shown)), issues=shown)
     return ToolResult(data, meta=_issues_meta(shown, next_offset) | {"next_offset": next_offset})
 
 
@@ -137,15 +138,17 @@ def _issues_meta(issues: list[Any], next_offset: int | None) -> dict[str, Any]:
     return {"issues_shown": len(issues), "issues_truncated": next_offset is not None}
 
 
-def _brief(cause: Cause) -> Cause:
-    return structs.replace(
-        cause, examples=cause.examples[:_MAX_EXAMPLES], templates=cause.templates[:_MAX_TEMPLATE_IDS]
-    )
-
-
-def _without_markup(cause: Cause) -> Cause:
-    """Return a cause without the long parts of its task, which seo_list_issues gives when its turn comes."""
-    return structs.replace(cause, why="", markup=None, fixed_markup=None)
+def _brief(causes: Iterable[Cause]) -> list[Cause]:
+    """Shorten a list of causes. Only the first few keep `why` and their markup, which any has when asked for alone."""
+    brief = []
+    for position, cause in enumerate(causes):
+        cut = structs.replace(
+            cause, examples=cause.examples[:_MAX_EXAMPLES], templates=cause.templates[:_MAX_TEMPLATE_IDS]
+        )
+        if position >= _MAX_WHOLE_TASKS:
+            cut = structs.replace(cut, examples=cause.examples[:1], why="", markup=None, fixed_markup=None)
+        brief.append(cut)
+    return brief
 
 
 def _unchecked(audit: Audit) -> list[Unchecked]:

@@ -31,6 +31,13 @@ def markdown_code(text: str, limit: int) -> str:
     return "`" + (shorten(plain(text).strip(), limit).replace("`", "ˋ") or " ") + "`"
 
 
+def markdown_part(text: str, limit: int, *, is_code: bool, line_break: str) -> str:
+    """Return a sentence, or code with each of its lines in a span of its own, within `limit` characters."""
+    if not is_code:
+        return markdown_text(text, limit)
+    return line_break.join(markdown_code(line, limit) for line in shorten(text, limit).splitlines() if line.strip())
+
+
 def markdown_text(text: str, limit: int) -> str:
     """Return at most `limit` characters of a sentence, with all but its plain words in code spans.
 

@@ -8,6 +8,9 @@ from siteproof.model.results.records import Cause, Evidence, PageInfo
 from siteproof.model.results.structure import ParameterInfo, ParameterRole
 from siteproof.model.text import counted
 
+TaskPart = tuple[str, str, bool]
+"""A label, a text, and whether that is code, which may have several lines."""
+
 NEW_SCORE_VERSION = "The score's formula has changed since then, so the two scores are not compared."
 ROLE_PHRASES: dict[ParameterRole, str] = {
     "identifies": "names a page",
@@ -26,8 +29,8 @@ def effect_rules(cause: Cause) -> list[str]:
     return [rule_id for rule_id in cause.rule_ids if rule_id != cause.rule_id]
 
 
-def task_parts(cause: Cause) -> list[tuple[str, str, bool]]:
-    """Return what a developer needs beside a cause's title. Each part is a label, a text, and whether that is code."""
+def task_parts(cause: Cause) -> list[TaskPart]:
+    """Return what a developer needs beside a cause's title."""
     parts = (
         ("Where", cause.where and cause.where.name, False),
         ("Selector", cause.where and cause.where.selector, True),

@@ -166,8 +166,9 @@ def redirects(audit: Reportable) -> Table:
 def _task_cells(cause: Cause, template_names: Mapping[str, str]) -> Row:
     where = (cause.where.name, cause.where.selector) if cause.where else (None, None)
     lists = (cause.rule_ids, [template_names.get(one, one) for one in cause.templates])
+    markup = (text and _as_cell(text.splitlines()) for text in (cause.markup, cause.fixed_markup))
     example = cause.examples[0] if cause.examples else None
-    return (example, cause.urgent, *where, cause.why, cause.markup, cause.fixed_markup, *map(_as_cell, lists))
+    return (example, cause.urgent, *where, cause.why, *markup, *map(_as_cell, lists))
 
 
 def _page_row(page: PageInfo, keys: Iterable[tuple[str, str]]) -> Row:

@@ -62,6 +62,7 @@ def test_a_mistyped_filter_names_the_nearest(cli, demo, products):
     ):
         result = cli("causes", demo, *flags, "--json")
         assert (result.code, result.json["error"]["next_action"]) == (2, f"Did you mean {meant}?")
+    assert "--template" in cli("templates", products["name"], "--json").json["error"]["next_action"]
 
 
 def test_one_page_has_the_evidence_for_its_type_and_intent(cli, demo):
@@ -75,7 +76,7 @@ def test_parameters_say_what_they_do(cli, demo):
     (parameter,) = cli("parameters", demo, "--json").data["parameters"]
     assert (parameter["name"], parameter["role"], parameter["urls_read"]) == ("sort", "sorts", 1)
     assert cli("report", demo, "--json").data["parameters"] == [parameter]
-    assert cli("parameters", demo).out.splitlines()[1].split()[:5] == ["sorts", "1", "1", "no", "sort"]
+    assert cli("parameters", demo).out.splitlines()[1].split()[:5] == ["sort", "sorts", "1", "1", "no"]
 
 
 def test_an_audit_of_format_1_says_that_it_has_no_templates(cli, site, tmp_path):

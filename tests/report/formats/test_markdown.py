@@ -4,6 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from siteproof.model.results.changes import Loss
+from siteproof.model.results.structure import Where
 from siteproof.report.escaping import markdown_text
 from siteproof.report.formats import markdown
 from tests.support.pages import page
@@ -76,11 +78,22 @@ def test_an_ordinary_sentence_keeps_its_look():
 def test_it_is_short_whatever_the_audit_holds(hostile):
     long = "@ a " * 5_000
     cause = replace(next(hostile.causes()), title=long, fix=long, examples=[long] * 5)
+    task = {
+        "why": long,
+        "markup": "a\n" * 40,
+        "fixed_markup": long,
+        "where": Where(kind="page", name=long, selector=long),
+    }
+    cause = replace(cause, rule_ids=[long], **task)
+    templates = [replace(next(hostile.templates()), name=long)] * 100
+    loss = Loss(title=long, part="", templates=[], pages=1, examples=[], cause_ids=[])
     changed = [replace(CHANGES.causes["new"][0], title=long)] * 20
     worst = Altered(
         hostile,
         causes=lambda: (replace(cause, rule_id=f"{number}{long}") for number in range(1_000)),
-        changes=replace(CHANGES, causes=dict.fromkeys(("new", "fixed", "not_rechecked"), changed)),
+        changes=replace(CHANGES, causes=dict.fromkeys(("new", "fixed", "not_rechecked"), changed), losses=[loss] * 20),
+        summary=replace(hostile.summary, coverage=long),
+        templates=lambda: iter(templates),
         gate=[replace(GATE[1], condition=long, detail=long)] * 100,
         limitations=[long] * 100,
         warnings=[long] * 100,

@@ -104,9 +104,11 @@ def test_githubs_line_hash_is_left_to_its_upload_action_wherever_the_file_exists
 
 
 def test_findings_on_one_line_have_places_of_their_own(serve, audit):
-    run = run_of(audit(serve({"/": page("/", "/a", "/b").replace("\n", "")})))
+    minified = page("/", "/a", "/b").replace("\n", "")
+    run = run_of(audit(serve({"/": minified})))
+    columns = [minified.index(f'<a href="{path}"') + 1 for path in ("/a", "/b")]
     broken = [one["locations"] for one in run["results"] if one["ruleId"] == "broken-internal-link"]
-    assert [one["physicalLocation"]["region"]["startColumn"] for (one,) in broken] == [1, 2]
+    assert [one["physicalLocation"]["region"]["startColumn"] for (one,) in broken] == columns
 
 
 def test_a_folder_has_real_files_and_lines(built):

@@ -19,12 +19,12 @@ from siteproof.report.formats import junit, markdown, sarif, xlsx
 from siteproof.report.phrases import NEW_SCORE_VERSION
 from tests.support.reports import CHANGES, Altered, written
 
-ROOT, EFFECT = "broken-internal-link", "title-duplicate"
+ROOT, EFFECT = "broken-internal-link", "redirect-chain"
 TASK = {
     "where": Where(kind="component", name="the <i>card</i>", selector="li.card > a"),
     "why": "Visitors reach nothing.",
     "markup": '<a href="/old">',
-    "fixed_markup": '<a href="/new"><script>',
+    "fixed_markup": '<a href="/new">\n<script>',
     "rule_ids": [ROOT, EFFECT],
     "urgent": True,
 }
@@ -45,7 +45,7 @@ def test_markdown_has_the_whole_task_and_counts_what_can_wait(audit):
         "Selector: `li.card > a`",
         "Why: Visitors reach nothing.",
         'Now: `<a href="/old">`',
-        'Should be: `<a href="/new"><script>`',
+        'Should be: `<a href="/new">`  \n     `<script>`',
         f"Also fixes: {EFFECT}",
     ):
         assert f"   - {line}\n" in text
@@ -63,7 +63,7 @@ def test_the_first_screen_counts_urgent_causes_that_do_not_fit(hostile):
 
 def test_html_shows_the_task_as_text(audit):
     text = written(html.write, audit).decode()
-    for part in ("the &lt;i&gt;card&lt;/i&gt;", "li.card &gt; a", "/new&#34;&gt;&lt;script&gt;", TASK["why"]):
+    for part in ("the &lt;i&gt;card&lt;/i&gt;", "li.card &gt; a", "/new&#34;&gt;\n&lt;script&gt;", TASK["why"]):
         assert part in text
     assert f"Also fixes: <code>{EFFECT}</code>" in text
 
@@ -72,7 +72,11 @@ def test_the_workbook_has_a_column_for_each_part(audit):
     header, first, *_ = openpyxl.load_workbook(io.BytesIO(written(xlsx.write, audit)))["Causes"].values
     row = dict(zip(header, first, strict=True))
     assert (row["where"], row["selector"], row["rule_ids"]) == ("the <i>card</i>", "li.card > a", f"{ROOT} | {EFFECT}")
-    assert [row[name] for name in ("why", "markup", "fixed_markup")] == list(TASK.values())[1:4]
+    assert (row["why"], row["markup"], row["fixed_markup"]) == (
+        TASK["why"],
+        TASK["markup"],
+        '<a href="/new"> | <script>',
+    )
 
 
 def test_junit_counts_each_rules_own_findings_and_gives_the_task_under_both(audit):
@@ -81,6 +85,7 @@ def test_junit_counts_each_rules_own_findings_and_gives_the_task_under_both(audi
         failure = cases[rule_id].find("failure")
         assert failure.get("message").startswith(f"{sum(not one.accepted for one in audit.issues(rule_id))} ")
         assert "  Selector: li.card > a\n" in failure.text
+        assert '  Should be: <a href="/new">\n    <script>\n' in failure.text
 
 
 def test_sarif_and_csv_have_the_column_and_selector_of_the_evidence(audit):

@@ -1,13 +1,18 @@
 """The commands that show what an audit understood of its site: `templates` and `parameters`."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from siteproof.cli.commands.results import PageTypeOption, warnings_of
 from siteproof.cli.flags import AsJson, AuditArgument, ConfigFile, DataDir, SiteOption, options_from
 from siteproof.cli.output.screen import Screen
+from siteproof.model.errors import InputError
+
+if TYPE_CHECKING:
+    from siteproof.inputs.config.options import Options
+    from siteproof.service.stored.audit import Audit
 
 
 def templates(
@@ -28,9 +33,8 @@ def templates(
     """
     from siteproof.cli.output.structure import show_template, show_templates
     from siteproof.report.formats.json import write_success
-    from siteproof.service.stored.history import open_stored
 
-    with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
+    with options_from(config, data_dir, site) as options, _opened(options, reference) as audit:
         found = list(audit.templates(template, page_type))
         warnings = warnings_of(audit, options.warnings, needs_structure=True)
         if as_json:
@@ -62,3 +66,15 @@ def parameters(
         else:
             Screen(sys.stderr).warnings(warnings)
             show_parameters(list(audit.parameters()), audit.summary)
+
+
+def _opened(options: "Options", reference: str | None) -> "Audit":
+    """Open the audit for `templates`, whose argument is easily taken for the name of one."""
+    from siteproof.service.stored.history import open_stored
+
+    try:
+        return open_stored(options, reference)
+    except InputError as error:
+        if reference and error.code == "audit_not_found":
+            error.next_action += " If it is a template, put --template before it."
+        raise

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from siteproof.cli.output.screen import Screen, severity_label, show_total
 from siteproof.model.results.records import Cause, Summary
+from siteproof.model.results.structure import Where
 from siteproof.model.text import counted, shorten
 from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.report.phrases import effect_rules, task_parts
@@ -11,7 +12,7 @@ from siteproof.report.phrases import effect_rules, task_parts
 INDENT = " " * 10
 SHORT_ID = 8
 _MAX_TITLE_CHARS = 200
-_MAX_CODE_CHARS = 300
+_MAX_CODE_CHARS = 1000
 _LABEL_WIDTH = len("Also fixes  ")
 
 
@@ -32,7 +33,7 @@ def show_task(screen: Screen, cause: Cause, origin: str) -> None:
 def show_brief_task(screen: Screen, cause: Cause, origin: str) -> None:
     """Print what is wrong, where, and what to change, for a screen that has room for no more."""
     screen.paragraph(shorten(cause.title, _MAX_TITLE_CHARS), severity_label(cause.severity), "bold")
-    if (where := cause.where) and (where.selector or where.name.lower() not in cause.title.lower()):
+    if (where := cause.where) and (where.selector or not _is_evident(where, cause.title)):
         selector = f" ({shorten(where.selector, _MAX_TITLE_CHARS)})" if where.selector else ""
         screen.paragraph(f"Where: {shorten(where.name, _MAX_TITLE_CHARS)}{selector}", INDENT)
     screen.paragraph(cause.fix, INDENT)
@@ -60,6 +61,11 @@ def show_cause_of_list(cause: Cause, summary: Summary) -> None:
     screen = Screen()
     show_task(screen, cause, origin_of(summary.start_url))
     screen.line()
+
+
+def _is_evident(where: Where, title: str) -> bool:
+    """Whether a cause's title or its example already says where the change goes."""
+    return where.kind == "page" or where.name.lower() in title.lower()
 
 
 def _reach(cause: Cause, rules: str, origin: str) -> str:

@@ -12,7 +12,7 @@ from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.report.phrases import parameter_label
 
 _MAX_PATTERNS = 3
-_MAX_NAME_CHARS = 80
+_MAX_NAME_CHARS = 60
 
 
 def show_templates(templates: Sequence[TemplateInfo], summary: Summary, *, filtered: bool) -> None:
@@ -21,7 +21,7 @@ def show_templates(templates: Sequence[TemplateInfo], summary: Summary, *, filte
         screen.line((f"{'ID':<{width}}  {'TYPE':<7} {'PAGES':>7} {'SCORE':>5} {'CAUSES':>6}  NAME AND URLS", "bold"))
     for one in templates:
         row = f"{one.id:<{width}}  {one.page_type:<7} {one.pages:>7,} {figure(one.score):>5} {one.cause_count:>6,}  "
-        name = f"{shorten(one.name, _MAX_NAME_CHARS)}  "
+        name = f"{screen.clipped(one.name, len(row))}  "
         patterns = screen.clipped(" ".join(one.url_patterns[:_MAX_PATTERNS]), len(row + name))
         screen.line(row, (name, "bold"), (patterns, "dim"))
     show_total(screen, len(templates), "template", summary, filtered)
@@ -63,12 +63,13 @@ def show_template(template: TemplateInfo, causes: Iterable[Cause], summary: Summ
 
 
 def show_parameters(parameters: Sequence[ParameterInfo], summary: Summary) -> None:
-    screen = Screen()
+    screen, names = Screen(), [shorten(parameter_label(one), _MAX_NAME_CHARS) for one in parameters]
+    width = max(map(len, ["NAME", *names]))
     if parameters:
-        screen.line((f"{'ROLE':<13} {'SEEN':>7} {'READ':>7}  {'INDEXABLE':<9}  NAME AND WHAT LINKS TO IT", "bold"))
-    for one in parameters:
-        row = f"{one.role:<13} {one.urls_seen:>7,} {one.urls_read:>7,}  {cell(one.indexable):<9}  "
-        screen.line(row, (shorten(parameter_label(one), _MAX_NAME_CHARS), "bold"), (f"  {one.component or ''}", "dim"))
+        screen.line((f"{'NAME':<{width}}  {'ROLE':<13} {'SEEN':>7} {'READ':>7}  INDEXABLE  LINKED FROM", "bold"))
+    for name, one in zip(names, parameters, strict=True):
+        row = f"  {one.role:<13} {one.urls_seen:>7,} {one.urls_read:>7,}  {cell(one.indexable):<9}  "
+        screen.line((f"{name:<{width}}", "bold"), row, cell(one.component))
     show_total(screen, len(parameters), "parameter", summary, filtered=False)
     if parameters:
         screen.paragraph("SEEN and READ count the URLs that have the parameter.")

@@ -112,7 +112,9 @@ def _tasks(causes: Iterable[Cause]) -> Iterator[str]:
     for cause in causes:
         yield ""
         yield f"Cause {cause.id}: {cause.title}"
-        yield from (f"  {label}: {text}" for label, text, _ in task_parts(cause))
+        for label, text, _ in task_parts(cause):
+            first, *others = text.splitlines()
+            yield from (f"  {label}: {first}", *(f"    {line}" for line in others))
 
 
 def _findings(audit: Reportable, info: RuleInfo, count: int, preface: list[str], *, are_faults: bool) -> Iterator[str]:

@@ -15,10 +15,11 @@ from siteproof.model.text import counted
 from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
 from siteproof.report.digest import cut_short_notice, subject, top_causes, unchecked_lines
-from siteproof.report.escaping import markdown_code, markdown_text
+from siteproof.report.escaping import markdown_code, markdown_part, markdown_text
 from siteproof.report.phrases import by_severity, earlier_score, task_parts, unreported_losses
 from siteproof.report.source import Reportable
 
+_MAX_CHARS = 32_000
 _MAX_CAUSES = 10
 _MAX_EXAMPLES = 3
 _MAX_CHANGED = 5
@@ -28,14 +29,19 @@ _MAX_CONDITIONS = 10
 _NAME_CHARS = 120
 _TITLE_CHARS = 200
 _SENTENCE_CHARS = 350
+_CODE_CHARS = 1000
 _CHANGE_HEADINGS: dict[Change, str] = {"new": "New", "fixed": "Fixed", "not_rechecked": "Not rechecked"}
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
-    out.write(("\n\n".join(_blocks(audit)) + "\n").encode())
+    text = "\n\n".join(_blocks(audit, is_short=False)) + "\n"
+    if len(text) >= _MAX_CHARS:
+        text = "\n\n".join(_blocks(audit, is_short=True)) + "\n"
+    out.write(text.encode())
 
 
-def _blocks(audit: Reportable) -> Iterator[str]:
+def _blocks(audit: Reportable, *, is_short: bool) -> Iterator[str]:
+    """Yield the report's paragraphs. A short report has no templates, and only the fix of each cause's task."""
     summary, notice = audit.summary, cut_short_notice(audit)
     yield f"## Audit of {markdown_code(subject(audit), _NAME_CHARS)}"
     if notice:
@@ -44,10 +50,11 @@ def _blocks(audit: Reportable) -> Iterator[str]:
     if summary.coverage:
         yield f"Read {markdown_text(summary.coverage, _SENTENCE_CHARS)}."
     yield from _gate(audit.gate)
-    yield from _causes(audit)
+    yield from _causes(audit, is_short)
     if audit.changes:
         yield from _changes(audit.changes, summary)
-    yield from _templates(audit)
+    if not is_short:
+        yield from _templates(audit)
     yield from _notes("Not checked", list(unchecked_lines(audit)))
     yield from _notes("Warnings", [warning for warning in audit.warnings if warning != notice])
     level = level_label(summary.level, summary.level_changes)
@@ -75,31 +82,30 @@ def _gate(gate: Sequence[GateResult]) -> Iterator[str]:
     yield _bullets(lines, len(gate) - len(lines))
 
 
-def _causes(audit: Reportable) -> Iterator[str]:
+def _causes(audit: Reportable, is_short: bool) -> Iterator[str]:
     top = top_causes(audit, _MAX_CAUSES)
     if not top.causes:
         return
     yield f"### {top.heading}{top.share}"
     origin = origin_of(audit.summary.start_url)
-    yield "\n".join(_cause(number, cause, origin) for number, cause in enumerate(top.causes, 1))
+    yield "\n".join(_cause(number, cause, origin, is_short) for number, cause in enumerate(top.causes, 1))
     if top.rest:
         yield top.rest
 
 
-def _cause(number: int, cause: Cause, origin: str) -> str:
+def _cause(number: int, cause: Cause, origin: str, is_short: bool) -> str:
     examples = [markdown_code(relative_to(origin, url), _NAME_CHARS) for url in cause.examples[:_MAX_EXAMPLES]]
     others = f" and {cause.pages - len(examples):,} more" if cause.pages > len(examples) else ""
     marker = f"{number}. "
-    lines = [
-        f"{marker}**{markdown_text(cause.title, _TITLE_CHARS)}** "
-        f"({cause.severity}, {markdown_code(cause.rule_id, _NAME_CHARS)})",
-        *(
-            f"- {label}: {(markdown_code if is_code else markdown_text)(text, _SENTENCE_CHARS)}"
-            for label, text, is_code in task_parts(cause)
-        ),
-        f"- {counted(cause.count, 'finding')}, on {', '.join(examples)}{others}",
-    ]
-    return ("\n" + " " * len(marker)).join(lines)
+    new_line = "\n" + " " * len(marker)
+    title = markdown_text(cause.title, _TITLE_CHARS)
+    lines = [f"{marker}**{title}** ({cause.severity}, {markdown_code(cause.rule_id, _NAME_CHARS)})"]
+    for label, text, is_code in [("Fix", cause.fix, False)] if is_short else task_parts(cause):
+        limit = _CODE_CHARS if is_code else _SENTENCE_CHARS
+        # Two spaces at the end of a line break it.
+        lines.append(f"- {label}: " + markdown_part(text, limit, is_code=is_code, line_break=f"  {new_line}  "))
+    lines.append(f"- {counted(cause.count, 'finding')}, on {', '.join(examples)}{others}")
+    return new_line.join(lines)
 
 
 def _templates(audit: Reportable) -> Iterator[str]:

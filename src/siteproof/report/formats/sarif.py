@@ -16,7 +16,7 @@ from siteproof.model.text import shorten
 from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
 from siteproof.report.digest import cut_short_notice, unchecked_lines
-from siteproof.report.escaping import markdown_code, markdown_text, plain
+from siteproof.report.escaping import markdown_code, markdown_part, markdown_text, plain
 from siteproof.report.evidence import evidence_url
 from siteproof.report.formats.sarif_locations import Locations, is_file
 from siteproof.report.phrases import task_parts
@@ -114,7 +114,7 @@ def _result(issue: Issue, cause: Cause, rule_index: int, uri: str, line: int, co
     is_example = cause.markup in (None, issue.evidence.snippet)
     task = structs.replace(cause, markup=None, fixed_markup=cause.fixed_markup if is_example else None)
     for label, text, is_code in task_parts(task):
-        lines.append(f"{label}: {(markdown_code if is_code else markdown_text)(text, _TEXT_CHARS)}")
+        lines.append(f"{label}: " + markdown_part(text, _DESCRIPTION_CHARS, is_code=is_code, line_break="\n"))
     selector = {"selector": plain(issue.evidence.selector)} if issue.evidence.selector else {}
     result: Json = {
         "ruleId": issue.rule_id,
