@@ -90,7 +90,7 @@ class Comparison:
                     is_first = change == "new" and bool(found.first_seen[start + position])
                     yield _issue(side, row, position, is_first)
 
-    def changes(self, old_score: int | None, *, carry: bool = False) -> Changes:
+    def changes(self, *, carry: bool = False) -> Changes:
         """Count the findings by change, and collect in `self.marks` those that later gates and audits need.
 
         With `carry`, also copy the old findings that were not rechecked into the new audit's file.
@@ -128,7 +128,7 @@ class Comparison:
             old_audit_id=record.audit_id,
             old_start_url=mask_secrets(record.start_url),
             old_started_at=record.started_at,
-            old_score=old_score,
+            old_score=None,
             counts=counts,
             first_seen=seen_first,
             regressions=dict(regressions),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from siteproof.analysis.diff.retyped import was_spared
 from siteproof.analysis.diff.side import Occurrences, Partition, Side, hash_of, rule_part
 from siteproof.analysis.diff.stylesheets import StylesheetLoads
 from siteproof.analysis.diff.upgrades import is_revised, may_be_lazy, site_changed
@@ -29,7 +30,7 @@ def is_comparable(rule_id: str, side: Side, other: Side) -> bool:
 
 
 def proven_fixed(part: Partition, findings: Occurrences, absent: Mask, old: Side, new: Side) -> tuple[Mask, Mask]:
-    """Return two masks of the old findings: those proven fixed, and those that ended only because the rule changed.
+    """Return two masks of the old findings: those proven fixed, and those that the rule no longer looks for.
 
     `absent` selects the old findings that the new audit does not report. One is fixed if its page is gone, or if
     the page now passes the same rule.
@@ -54,9 +55,10 @@ def proven_fixed(part: Partition, findings: Occurrences, absent: Mask, old: Side
     if traits.compares_pages:  # A page also passes when its duplicate was merely not read.
         is_unaccounted_for = ~(new.is_whole[ids] | is_gone)
         passes &= ~_shares_cause(findings, is_unaccounted_for)
-    passes = _passes_given_sitemaps(traits, passes, ids, old, new)
+    passes = _passes_given_sitemaps(traits, passes, old.ids_of(findings.page), ids, old, new)
 
     has_same_rule = findings.signature == np.uint64(hash_of(rule_part(new.runs[rule_id].signature)))
+    has_same_rule &= ~was_spared(rule_id, traits, findings, old, new)
     fixed = absent & (is_gone | (passes & has_same_rule))
     ended_by_rule_change = absent & ~is_gone & passes & ~has_same_rule
     return fixed, ended_by_rule_change
@@ -99,7 +101,7 @@ def _shares_cause(findings: Occurrences, selected: Mask) -> Mask:
     return among(findings.cause, findings.cause[selected])
 
 
-def _passes_given_sitemaps(traits: Traits, passes: Mask, new_ids: Ids, old: Side, new: Side) -> Mask:
+def _passes_given_sitemaps(traits: Traits, passes: Mask, old_ids: Ids, new_ids: Ids, old: Side, new: Side) -> Mask:
     """Correct the mask `passes` for a rule that depends on the sitemaps.
 
     Taking a URL out of a sitemap can be a fix, but only sitemaps that were read whole show that it was taken out.
@@ -114,7 +116,10 @@ def _passes_given_sitemaps(traits: Traits, passes: Mask, new_ids: Ids, old: Side
     is_listed: Mask = new.in_sitemap[new_ids]
     is_start: Mask = new_ids == new.record.start_id
     if are_whole:
-        return passes | (~is_listed & ~is_start) if is_fixed_by_unlisting else passes
+        is_unlisted = ~is_listed & ~is_start
+        if traits.by_page_type:  # An article or a product stays a subject, and so does what may be one.
+            is_unlisted &= old.in_sitemap[old_ids] | (not old.record.sitemaps.is_whole)
+        return passes | is_unlisted if is_fixed_by_unlisting else passes
     if not is_fixed_by_unlisting and not _may_have_had_a_sitemap(old):
         return passes
     # Any other URL may be in a sitemap that was not read.
@@ -151,6 +156,7 @@ def first_seen(part: Partition, findings: Occurrences, candidates: Mask, old: Si
         unseen |= _target_is_as_before(part, candidates & ~unseen, findings, old, new)
     elif was_revised:
         unseen |= ~site_changed(traits, candidates & ~unseen, old_ids, new_ids, old, new)
+    unseen |= was_spared(rule_id, traits, findings, new, old)
     if traits.needs_browser:
         was_not_rendered = (verdicts == Judged.NO_SUBJECT) & old.is_whole[old_ids]
         unseen |= was_not_rendered

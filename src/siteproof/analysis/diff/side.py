@@ -25,6 +25,7 @@ from siteproof.store.audit.urls import UrlTable
 from siteproof.store.masking import Masker
 from siteproof.store.queries.extent import is_cut_short
 from siteproof.store.queries.facts import StoredFacts
+from siteproof.store.queries.roles import StoredRoles
 from siteproof.store.queries.history import FindingRow, StoredHistory, UrlState
 
 Hashes = NDArray[np.uint64]
@@ -114,6 +115,10 @@ class Side:
         mask = np.zeros(self.urls.size, dtype=bool)
         mask[np.fromiter(self.facts.ids("in_sitemap"), dtype=np.uint32)] = True
         return mask
+
+    @cached_property
+    def roles(self) -> StoredRoles:
+        return StoredRoles(self._file, self.urls.size)
 
     @property
     def kind(self) -> tuple[bool, bool, bool]:

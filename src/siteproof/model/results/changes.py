@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.records import Issue
@@ -74,6 +74,11 @@ class Changes(Struct, kw_only=True, frozen=True):
     unresolved: dict[str, int] = {}
     score_version_changed: bool = False
     losses: list[Loss] = []
+
+    def with_old_score(self, score: int | None, old_version: int | None, new_version: int) -> "Changes":
+        """Return the changes with the earlier score, unless another formula gave it and the two cannot be compared."""
+        has_changed = score is not None and old_version != new_version
+        return structs.replace(self, old_score=None if has_changed else score, score_version_changed=has_changed)
 
 
 class GateResult(Struct, kw_only=True, frozen=True):

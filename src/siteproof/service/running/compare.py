@@ -32,12 +32,13 @@ def compare(
     The last audit's findings that were not rechecked are carried forward either way.
     """
     file, record = new
+    version = verdicts.summary.score_version
     if last:
         try:
             with ExitStack() as stack:
                 background = _background(history, data_dir, record.site, stack)
                 comparison = Comparison((last.file, last.record), new, background)
-                _take_changes(comparison, None, verdicts, carry=True)
+                _take_changes(comparison, verdicts, carry=True)
                 save_marks(comparison.new.file, comparison.marks)
                 verdicts.older_files = [older.path.name for older, _ in background.older]
         except StoreError as error:
@@ -49,13 +50,17 @@ def compare(
         # The score of a few pages says nothing of the site's, nor the other way round.
         is_alike = not is_whole and not last.verdicts.summary.whole_site and extent.scope == history.last_scope
         old_score = history.site_score if is_whole else last.score if is_alike else None
-        verdicts.changes = structs.replace(verdicts.changes, old_score=old_score)
+        old_version = history.site_score_version if is_whole else last.verdicts.summary.score_version
+        verdicts.changes = verdicts.changes.with_old_score(old_score, old_version, version)
     if baseline:
         failed = StoredHistory(baseline.file).failed_gate()
         comparison = Comparison((baseline.file, baseline.record), new, Background(failed=failed))
-        _take_changes(comparison, baseline.score, verdicts, carry=False)
+        _take_changes(comparison, verdicts, carry=False)
         save_marks(comparison.new.file, comparison.marks)  # A gate judges by these, whatever the last audit had.
-        if verdicts.changes is None:
+        if verdicts.changes:
+            old_version = baseline.verdicts.summary.score_version
+            verdicts.changes = verdicts.changes.with_old_score(baseline.score, old_version, version)
+        else:
             verdicts.warnings.append(
                 f"The baseline is of {baseline.record.site}, which has almost no path in common with this site, "
                 "so nothing was compared with it."
@@ -71,11 +76,11 @@ def _background(history: History, data_dir: Path, site: str, stack: ExitStack) -
     return Background(older, failed=failed, has_no_baseline=history.has_no_baseline)
 
 
-def _take_changes(comparison: Comparison, old_score: int | None, verdicts: Verdicts, *, carry: bool) -> None:
+def _take_changes(comparison: Comparison, verdicts: Verdicts, *, carry: bool) -> None:
     """Run the comparison and put its results in `verdicts`, or clear the changes if the sites are unrelated."""
     verdicts.changes, verdicts.known_errors = None, []
     if comparison.is_related:
         earlier, new = comparison.earlier, comparison.new
-        verdicts.changes = comparison.changes(old_score, carry=carry)
+        verdicts.changes = comparison.changes(carry=carry)
         verdicts.known_errors = known_errors(earlier, new)
         verdicts.locked_out = sorted({*verdicts.locked_out, *locked_out(earlier, new, gateway_at)})

@@ -47,9 +47,12 @@ class Diff:
         self.new_site: str = new.record.site
         self.new_start_url: str = mask_secrets(new.record.start_url)
         self.new_score: int | None = new.score
-        self.changes: Changes = self._comparison.changes(recorded.old_score if recorded else old.score)
+        self.changes: Changes = self._comparison.changes().with_old_score(
+            old.score, old.verdicts.summary.score_version, new.verdicts.summary.score_version
+        )
         if recorded:
-            self.changes = structs.replace(self.changes, unresolved=recorded.unresolved)
+            kept = ("old_score", "score_version_changed", "unresolved")
+            self.changes = structs.replace(self.changes, **{name: getattr(recorded, name) for name in kept})
         self.warnings: list[str] = []
         if self._comparison.old.origin != self._comparison.new.origin:
             self.warnings.append("The audits are of different origins, so pages were compared by path.")

@@ -21,6 +21,7 @@ class History(Struct, frozen=True):
     site_score: int | None = None
     has_no_baseline: bool = False
     last_scope: str | None = None
+    site_score_version: int | None = None
 
 
 def stored_history(data_dir: Path, site: str) -> tuple[Path | None, History]:
@@ -43,6 +44,7 @@ def history_of(past: Sequence[PastAudit], path_of: Callable[[str], Path | None])
         older=[str(path.absolute()) for one in needed if one is not past[0] and (path := path_of(one.audit_id))],
         site_extent=whole.extent if whole else None,
         site_score=whole.score if whole else None,
+        site_score_version=whole.score_version if whole else None,
         has_no_baseline=bool(past) and past[0].failed_without_baseline,
         last_scope=past[0].extent.scope if past and past[0].extent else None,
     )
