@@ -13,7 +13,7 @@ from siteproof.store.audit.packing import Ids, Mask
 
 
 def was_spared(rule_id: str, traits: Traits, findings: Occurrences, finder: Side, other: Side) -> Mask:
-    """Return a mask of the findings of `finder` that `other` lacks because of the type or intent that it gave a page."""
+    """Return a mask of the findings of `finder` that `other` lacks for the type or intent that it gave a page."""
     own_ids, ids = finder.ids_of(findings.page), other.ids_of(findings.page)
     if traits.site_wide:
         return np.zeros(len(ids), dtype=bool)
@@ -23,8 +23,8 @@ def was_spared(rule_id: str, traits: Traits, findings: Occurrences, finder: Side
         is_retyped |= finder.roles.is_not_for_search[own_ids] != other.roles.is_not_for_search[ids]
     was_skipped = other.history.verdicts(rule_id, other.urls.size)[ids] == Judged.NO_SUBJECT
     if traits.by_page_type and traits.hides_page:  # A page that is hidden as it was cannot have passed.
-        was_skipped |= ~other.roles.is_indexable[ids] & (ids != 0)
-    spared: Mask = is_retyped & was_skipped & _is_treated_alike(own_ids, ids, finder, other)
+        was_skipped |= ~other.roles.is_indexable[ids]
+    spared: Mask = is_retyped & was_skipped & (ids != 0) & _is_treated_alike(own_ids, ids, finder, other)
     if traits.compares_pages:
         spared |= among(findings.cause, findings.cause[spared])
     if traits.spares_targets:
@@ -44,6 +44,7 @@ def _is_treated_alike(own_ids: Ids, ids: Ids, finder: Side, other: Side) -> Mask
     """Return a mask of the pages whose status, indexability and place in the sitemap the site has not changed."""
     is_alike: Mask = finder.status[own_ids] == other.status[ids]
     is_alike &= finder.roles.is_indexable[own_ids] == other.roles.is_indexable[ids]
+    is_alike &= finder.roles.is_disallowed[own_ids] == other.roles.is_disallowed[ids]
     if finder.record.sitemaps.is_whole and other.record.sitemaps.is_whole:
         is_alike &= finder.in_sitemap[own_ids] == other.in_sitemap[ids]
     # A carried finding was made before `finder`, which then says nothing of its page.

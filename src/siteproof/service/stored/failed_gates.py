@@ -44,5 +44,5 @@ def _regressions_of_an_older_format(file: AuditFile, record: CrawlRecord, change
         return {}
     with opened(old_path) as old:
         comparison = Comparison((old.file, old.record), (file, record))
-        comparison.changes(None)
+        comparison.changes()
         return comparison.marks["failing"]
