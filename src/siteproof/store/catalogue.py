@@ -205,7 +205,8 @@ class Catalogue:
     def past_audits(self, site: str) -> list[PastAudit]:
         """Return the site's finished audits, the newest first."""
         rows = self._read(
-            """SELECT audits.id, score, whole_site, extent, failed_without_baseline
+            """SELECT audits.id, score, whole_site, extent, failed_without_baseline,
+                json_extract(summary, '$.score_version')
             FROM audits JOIN sites ON sites.id = site_id WHERE name = :site AND status != 'unfinished'
             ORDER BY number DESC""",
             site=storable(site),
@@ -213,8 +214,8 @@ class Catalogue:
         decode = msgspec.json.Decoder(Extent).decode
         with store_errors(self._path, CATALOGUE_FORMAT):
             return [
-                PastAudit(audit_id, score, bool(whole), decode(extent) if extent else None, bool(failed))
-                for audit_id, score, whole, extent, failed in rows
+                PastAudit(audit_id, score, bool(whole), decode(extent) if extent else None, bool(failed), version)
+                for audit_id, score, whole, extent, failed, version in rows
             ]
 
     def baselines(self, ignoring: Collection[str] = ()) -> set[str]:

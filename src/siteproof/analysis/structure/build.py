@@ -21,7 +21,9 @@ def build_site_model(
     """Find the site's templates, then each page's type and intent, and then name the templates."""
     model = SiteModel(urls.size, SiteParameters(file, record, urls, final_urls))
     find_templates(file, model, graph.depth)
-    assign_page_types(file, model, SiteSigns(file, final_urls, graph, record.start_url), urls.url_of)
+    assign_page_types(
+        file, model, SiteSigns(file, final_urls, graph, model.parameters.variant, record.start_url), urls.url_of
+    )
     name_templates(model.templates)
     save_templates(file, map(_record_of, model.templates))
     return model

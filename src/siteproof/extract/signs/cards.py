@@ -11,7 +11,11 @@ from siteproof.extract.dom.parsed import ParsedPage
 from siteproof.model.url.parsing import origin_of, path_and_query, path_of
 
 HEADINGS = "h2,h3,h4,h5"
-_PAGE_LINKS = "a[href]:not([href*='#'],[href^='mailto:'],[href^='tel:'],[href^='javascript:'])"
+# A link to a place in a page is a cross-reference, unless it is a title.
+_PAGE_LINKS = (
+    "a[href]:not([href*='#'],[href^='mailto:'],[href^='tel:'],[href^='javascript:']),"
+    ":is(h2,h3,h4)>a[href]:not([href^='#'])"
+)
 _MENUS = "nav,aside,[role=navigation],.menu,.nav,.navbar,.sidebar,.breadcrumb,.pagination,#menu,#nav,#sidebar,#footer"
 _CARD_TAGS = frozenset({"li", "tr", "article", "div", "section", "a", "p", "dt", "td", "figure", "h2", "h3", "h4"})
 _ALIKE_IN_ANY_CLASS = frozenset({"li", "tr", "article"})  # Their classes alternate, or name the item.

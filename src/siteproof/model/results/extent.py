@@ -70,6 +70,7 @@ class PastAudit(NamedTuple):
     whole_site: bool
     extent: Extent | None
     failed_without_baseline: bool = False  # It failed a `new:` gate, as did all before it.
+    score_version: int | None = None
 
 
 def scope_of(settings: "Settings") -> str:

@@ -46,7 +46,13 @@ class DatabaseHistory:
         query = sa.select(_RUNS.c.id, _RUNS.c.summary, _RUNS.c.whole_site, _RUNS.c.extent, _RUNS.c.file_key)
         query = query.where(_RUNS.c.site_id == site.id, _RUNS.c.file_key.is_not(None)).order_by(*newest_first(_RUNS))
         return [
-            PastAudit(row.id, row.summary["score"], bool(row.whole_site), self._extent_of(row))
+            PastAudit(
+                row.id,
+                row.summary["score"],
+                bool(row.whole_site),
+                self._extent_of(row),
+                score_version=row.summary["score_version"],
+            )
             for row in self._db.all(query)
         ]
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from siteproof.analysis.structure.model import NO_TEMPLATE, PAGE_TYPES, SiteModel
 from siteproof.analysis.structure.page_types import content, utilities
@@ -33,7 +32,7 @@ def assign_page_types(file: AuditFile, model: SiteModel, signs: SiteSigns, url_o
         return
     templates = Groups(model.template, model.template != NO_TEMPLATE)
     kinds = Groups(signs.url["kind"], signs.is_page)
-    types = _decide_types(signs, model.parameters.variant, templates, kinds, url_of)
+    types = _decide_types(signs, templates, kinds, url_of)
     is_configured = _apply_config(model, types)
     intents = decide_intents(signs, types, templates, kinds)
     # This comes after the intent, since a tool that fails is still not meant for search.
@@ -47,18 +46,18 @@ def assign_page_types(file: AuditFile, model: SiteModel, signs: SiteSigns, url_o
     save_page_roles(file, _roles(model, signs, types, intents))
 
 
-def _decide_types(
-    signs: SiteSigns, variants: NDArray[np.uint8], templates: Groups, kinds: Groups, url_of: Callable[[int], str]
-) -> Verdicts:
+def _decide_types(signs: SiteSigns, templates: Groups, kinds: Groups, url_of: Callable[[int], str]) -> Verdicts:
     types = Verdicts(signs.size)
     types.decide(Reason.ERROR_TITLE, signs.is_read & signs.has(UrlTrait.MISSING))
     types.decide(Reason.ROOT, _home_pages(signs))
     content.by_own_signs(signs, types)
     utilities.find_searches(signs, types)
     utilities.find_account_pages(signs, types, templates)
-    utilities.take_variants(signs, types, variants)
+    utilities.take_variants(signs, types)
     utilities.find_tools(signs, types, templates, url_of)
     content.by_template(signs, types, templates)
+    content.find_short_archives(signs, types, templates, kinds)
+    utilities.find_screens(signs, types, kinds)
     utilities.find_facets(signs, types)
     for page_type, reason in _LIKE.items():
         is_like = kinds.mostly(types.are(page_type), signs.is_read, 0.8) & signs.has(UrlTrait.QUERY)

@@ -65,6 +65,18 @@ def by_template(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None
         verdicts.overrule(_LIKE[page_type], agrees & open_to_it & ~has_type & ~is_sure & ~unlike[page_type])
 
 
+def find_short_archives(signs: SiteSigns, verdicts: Verdicts, templates: Groups, kinds: Groups) -> None:
+    """Find the lists of one post. Such a page reads as that post, but no list teases it or any page like it."""
+    is_unteased = signs.is_read & (templates.count(signs.teased > 0) == 0) & (signs.page["links"] > 0)
+    is_guess = verdicts.because(Reason.PROSE, Reason.LIKE_ARTICLES, Reason.NO_SIGN) & ~signs.has(UrlTrait.TOP_LEVEL)
+    is_named = signs.has(UrlTrait.DATED) | signs.hinted(Hint.ARCHIVE, "above")
+    verdicts.overrule(
+        Reason.ARCHIVE, is_unteased & is_guess & templates.mostly(is_named, signs.is_read, 0.5) & is_named
+    )
+    is_among_lists = kinds.mostly(verdicts.are(PageType.LISTING), signs.is_read, 0.66, least=2)
+    verdicts.overrule(Reason.LIKE_LISTINGS, is_unteased & is_guess & is_among_lists)
+
+
 def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
     """Decide the URLs that were not read, by the pages like them that were, and by how they are linked.
 

@@ -22,6 +22,7 @@ def decide_intents(signs: SiteSigns, types: Verdicts, templates: Groups, kinds: 
     intents.decide(Reason.IN_SITEMAP, may_be_chosen & in_sitemap & (final_urls.indexable | (~read & ~hidden)))
     intents.decide(Reason.UTILITY, types.are(*UTILITY_TYPES))
     intents.decide(Reason.IN_SITEMAP, in_sitemap)
+    intents.decide(Reason.HIDDEN_KIND, types.because(Reason.SCREEN))
     intents.decide(Reason.HIDDEN_ERROR, types.are(PageType.ERROR) & hidden)
     intents.decide(Reason.UNSAID, types.are(PageType.ERROR))
 
@@ -48,8 +49,8 @@ def decide_intents(signs: SiteSigns, types: Verdicts, templates: Groups, kinds: 
 
     if hidden[signs.graph.start]:  # Then what else is hidden shows no choice.
         intents.decide(Reason.IN_NAVIGATION, hidden & read)
-    is_known = read | hidden
-    is_one_kind = kinds.mostly(hidden, is_known, 1, least=2) & ~signs.has(UrlTrait.TOP_LEVEL)
+    # Nothing is known of a disallowed folder, so it may hold anything.
+    is_one_kind = kinds.mostly(hidden, read | in_sitemap, 1, least=2) & read & ~signs.has(UrlTrait.TOP_LEVEL)
     intents.decide(Reason.HIDDEN_KIND, hidden & (is_one_kind | templates.mostly(hidden, read, 1, least=3)))
     intents.decide(Reason.HIDDEN_AND_NOFOLLOW, hidden & signs.is_nofollowed)
     hides_on_purpose = bool(np.any(hidden & intents.because(Reason.UTILITY, Reason.HIDDEN_KIND, Reason.HIDDEN_ARCHIVE)))

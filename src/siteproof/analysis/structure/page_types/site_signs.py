@@ -14,6 +14,7 @@ from siteproof.analysis.structure.page_types import url_signs
 from siteproof.model.facts.outcomes import BlockReason
 from siteproof.model.known.page_words import Hint
 from siteproof.model.markup.signs import Declared, Signs, url_key
+from siteproof.model.parameters.variants import Variant
 from siteproof.model.url.parsing import is_web, path_and_query, same_page
 from siteproof.model.url.query import parameters
 from siteproof.rules.helpers.error_titles import reports_missing_page
@@ -56,7 +57,11 @@ class UrlTrait(IntFlag):
 class SiteSigns:
     """What the markup of each page shows, what each URL spells, and how the pages link to each other."""
 
-    def __init__(self, file: AuditFile, final_urls: FinalUrls, graph: Graph, start_url: str) -> None:
+    def __init__(
+        self, file: AuditFile, final_urls: FinalUrls, graph: Graph, variants: NDArray[np.uint8], start_url: str
+    ) -> None:
+        self.variants = variants
+        """The `Variant` that comparing pages has shown each URL to be."""
         self.final_urls, self.graph, self.size = final_urls, graph, final_urls.size
         self.page: NDArray[Any] = np.zeros(self.size, _PAGE)
         """The counts of `Signs`, less what the layout puts on every page."""
@@ -70,6 +75,7 @@ class SiteSigns:
         _fill(self.page, self.is_read, ((url_id, self._page_row(one)) for url_id, one in stored_signs(file)))
         if self.is_read.any():
             _fill(self.url, self.is_page, ((one.url_id, self._url_row(one)) for one in page_urls(file)))
+        self.url["traits"][variants == Variant.PAGINATED] |= UrlTrait.PAGED.value
         # A site may live in a folder of its host.
         if self._start_folder.endswith("/") and self._under_start >= max(3, 0.9 * self.is_page.sum()):
             self.url["traits"][graph.start] |= UrlTrait.ROOT.value
@@ -144,7 +150,8 @@ class SiteSigns:
             kind = url_signs.key_of(f"{kind}{'' if kind else segment}{sorted({name for name, _ in pairs})}")
             traits = self._query_traits(address, pairs)
             for name, value in pairs:
-                own |= url_signs.segment_hints(value) if "/" not in value and name not in _QUERY_NAMES else 0
+                if "/" not in value and name not in _QUERY_NAMES:
+                    own |= url_signs.segment_hints(value) & ~Hint.PROFILE.value
                 above |= url_signs.segment_hints(name) & (Hint.ARCHIVE | Hint.TOOL).value
         elif (not folder and _is_root(segment)) or _is_language_index(folder, segment):
             traits |= UrlTrait.ROOT.value

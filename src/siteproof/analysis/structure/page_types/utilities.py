@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from siteproof.analysis.structure.page_types import url_signs
-from siteproof.analysis.structure.page_types.content import MUCH_PROSE, SOME_PROSE
+from siteproof.analysis.structure.page_types.content import CONTENT_TYPES, MUCH_PROSE, SOME_PROSE
 from siteproof.analysis.structure.page_types.groups import Groups
 from siteproof.analysis.structure.page_types.reasons import Reason
 from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
@@ -69,8 +68,9 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
     verdicts.decide(Reason.FORM_BY_SIGN_IN, is_from_sign_in & is_a_form)
 
 
-def take_variants(signs: SiteSigns, verdicts: Verdicts, variants: NDArray[np.uint8]) -> None:
+def take_variants(signs: SiteSigns, verdicts: Verdicts) -> None:
     """Take over what comparing pages has shown of their parameters."""
+    variants = signs.variants
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH)
     verdicts.overrule(Reason.SEARCH_PARAMETER, may_be & (variants == Variant.SEARCH))
     is_list = verdicts.are(PageType.LISTING)
@@ -85,7 +85,8 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     """Find the views about other pages. Several pages each link to a URL that adds the same words to their own."""
     page, read, subject = signs.page, signs.is_read, signs.graph.reached_from
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH, PageType.FACET)
-    is_candidate = may_be & (signs.url["view"] != 0)
+    is_named = signs.hinted(Hint.TOOL, "own", "above")
+    is_candidate = may_be & (signs.url["view"] != 0) & (is_named | ~_is_the_page_itself(signs))
     views = Groups(signs.url["view"], is_candidate)
     pairs = signs.url["view"].astype(np.uint64) << 32 | subject
     is_first = np.zeros(signs.size, bool)
@@ -95,7 +96,6 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
         return views.mostly(mask, among)
 
     is_bare = read & (page["prose"] < SOME_PROSE)
-    is_named = signs.hinted(Hint.TOOL, "own", "above")
     is_copy = read & (page["heading"] == page["heading"][subject])
     is_kept_out = signs.is_hidden & ~signs.is_hidden[subject]
     is_other_prose = mostly(read & ~is_bare & ~is_copy, read) & ~signs.has(UrlTrait.QUERY)
@@ -106,7 +106,9 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     )
     is_unlisted = ~mostly(signs.final_urls.in_sitemap)
     is_tool |= is_unlisted & is_named & ~is_other_prose & is_one_each
-    is_tool |= is_unlisted & mostly(is_bare & (page["post_forms"] > 0), read)
+    is_tool |= is_unlisted & mostly(
+        (is_bare | is_copy) & (page["post_forms"] > page["post_forms"][subject] * is_copy), read
+    )
     is_tool |= is_unlisted & mostly(is_bare & verdicts.undecided, read) & is_one_each & (views.count(is_first) >= 4)
     is_about_lists = mostly(verdicts.are(PageType.LISTING)[subject]) & mostly(signs.teased > 0)
     verdicts.overrule(Reason.VIEW_OF_A_PAGE, is_tool & (views.count(is_first) >= 2) & ~is_about_lists)
@@ -143,10 +145,33 @@ def find_facets(signs: SiteSigns, verdicts: Verdicts) -> None:
     page, base = signs.page, signs.ids_of(signs.url["path"])
     is_list = verdicts.are(PageType.LISTING) | (verdicts.are(PageType.HOME) & (page["card_share"] >= 35))
     may_be = signs.has(UrlTrait.QUERY) & is_list[base] & (verdicts.are(PageType.LISTING) | verdicts.undecided)
-    may_be &= signs.final_urls.status < 300
+    may_be &= (signs.final_urls.status < 300) & ~_is_the_page_itself(signs)
     is_same_list = (page["heading"] == page["heading"][base]) | (signs.url["canonical"] == signs.url["path"])
     is_script = verdicts.are(PageType.HOME)[base]  # The root's parameters often choose other pages altogether.
     verdicts.overrule(Reason.FILTERED, may_be & (is_same_list | (~is_script & (signs.teased == 0))))
+
+
+def find_screens(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
+    """Take back the guesses about a folder of mixed pages that is all noindex, such as an application's reports.
+
+    Articles and archives that are all noindex are no such folder, since they are nearly all of one type.
+    """
+    read, noindex = signs.is_read, signs.final_urls.noindex
+    if noindex[signs.graph.start]:
+        return
+    is_mixed = kinds.mostly(noindex, read, 0.8, least=4) & ~signs.has(UrlTrait.TOP_LEVEL)
+    for page_type in CONTENT_TYPES:
+        is_mixed &= ~kinds.mostly(verdicts.are(page_type), read)
+    is_guess = verdicts.are(PageType.ARTICLE, PageType.LISTING) & ~verdicts.because(Reason.DECLARED_ARTICLE)
+    is_screen = is_mixed & noindex & ~signs.final_urls.in_sitemap & (is_guess | verdicts.undecided)
+    source = signs.graph.reached_from
+    is_its_view = noindex & is_screen[source] & (signs.page["heading"] == signs.page["heading"][source])
+    verdicts.overrule(Reason.SCREEN, is_screen | is_its_view)
+
+
+def _is_the_page_itself(signs: SiteSigns) -> Mask:
+    """Return a mask of the URLs whose parameters only choose a later page, or change nothing."""
+    return np.isin(signs.variants, (Variant.PAGINATED, Variant.DUPLICATE))
 
 
 def _may_be_utility(signs: SiteSigns, verdicts: Verdicts) -> Mask:
