@@ -105,7 +105,8 @@ def test_githubs_line_hash_is_left_to_its_upload_action_wherever_the_file_exists
 
 def test_findings_on_one_line_have_places_of_their_own(serve, audit):
     minified = page("/", "/a", "/b").replace("\n", "")
-    run = run_of(audit(serve({"/": minified})))
+    site = serve({"/": minified})
+    run, minified = run_of(audit(site)), minified.replace("{origin}", site.url("/")[:-1])
     columns = [minified.index(f'<a href="{path}"') + 1 for path in ("/a", "/b")]
     broken = [one["locations"] for one in run["results"] if one["ruleId"] == "broken-internal-link"]
     assert [one["physicalLocation"]["region"]["startColumn"] for (one,) in broken] == columns

@@ -41,13 +41,13 @@ def write(out: BinaryIO, audit: Reportable) -> None:
 
 
 def _blocks(audit: Reportable, *, is_short: bool) -> Iterator[str]:
-    """Yield the report's paragraphs. A short report has no templates, and only the fix of each cause's task."""
+    """Yield the report's paragraphs. A short report has no coverage or templates, and only the fix of each cause's task."""
     summary, notice = audit.summary, cut_short_notice(audit)
     yield f"## Audit of {markdown_code(subject(audit), _NAME_CHARS)}"
     if notice:
         yield f"> **Partial audit.** {markdown_text(notice, _SENTENCE_CHARS)}"
     yield _score(summary)
-    if summary.coverage:
+    if summary.coverage and not is_short:
         yield f"Read {markdown_text(summary.coverage, _SENTENCE_CHARS)}."
     yield from _gate(audit.gate)
     yield from _causes(audit, is_short)
