@@ -3,6 +3,7 @@ import re
 import pytest
 
 import siteproof
+from tests.support.pages import page
 from tests.support.small_shop import ANALYTICS, PRICE, PRODUCT_DATA, TEAS, small_shop
 
 CANONICAL = '<link rel="canonical"[^>]*>'
@@ -52,3 +53,12 @@ def test_pages_keep_the_name_that_they_had_before_the_loss(after):
 
 def test_a_preview_without_analytics_has_lost_nothing(after):
     assert after(("/", re.escape(ANALYTICS)), preview=True).losses == []
+
+
+def test_a_folder_stands_in_for_a_template_that_plain_markup_does_not_tell_apart(serve, audit):
+    paths = [f"/{folder}/{name}" for folder in ("news", "help") for name in TEAS[:4]]
+    server = serve({"/": page("/", *paths), **{path: page(path) for path in paths}})
+    audit(server)
+    server.routes |= {path: page(path, description=None) for path in paths[:4]}
+    (loss,) = audit(server).changes.losses
+    assert re.fullmatch(r"\w+ under /news/ lost their description", loss.title)

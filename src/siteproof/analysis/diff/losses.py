@@ -1,6 +1,6 @@
 """Finds the parts that a template's pages had in the old audit and lack in the new one, such as their canonical."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ from siteproof.analysis.diff.side import Side
 from siteproof.model.facts.parts import PART_NAMES, SCHEMA_TYPES, Part, is_whole, parts_of
 from siteproof.model.results.changes import ChangedCause, Loss
 from siteproof.model.results.structure import UTILITY_TYPES, PageType
+from siteproof.model.url.shapes import folder_of
 from siteproof.store.queries.parts import FIGURES, page_figures, template_members
 
 _MIN_SHARE = 0.8
 _MIN_WORDS = 40
 _SHRINKING = 5  # The main content is lost if it is shorter by this factor, and under `_MIN_WORDS`.
+_MIN_FOLDER_PAGES = 3
 _MAX_NAMED = 3
 _MAX_EXAMPLES = 5
 _DATA = sum(part.value for part in SCHEMA_TYPES)
@@ -39,13 +41,22 @@ class _Pages(NamedTuple):
     had: Bits
     lost: Bits
 
+    def holds(self, part: Part) -> bool:
+        """Whether most of the pages had the part."""
+        return bool(np.count_nonzero(self.had & part.value) * 2 > len(self.ids))
+
+    def loses(self, part: Part) -> bool:
+        """Whether most of the pages had the part, and nearly all of those have lost it."""
+        had, lost = np.count_nonzero(self.had & part.value), np.count_nonzero(self.lost & part.value)
+        return self.holds(part) and bool(lost >= _MIN_SHARE * had)
+
 
 def with_losses(old: Side, new: Side, causes: Sequence[ChangedCause]) -> tuple[list[Loss], list[ChangedCause]]:
     """Return what templates have lost, and the new causes with each that reports a loss under that loss's title."""
     templates = list(_compared(old, new))
     losses, titles = [], {}
     for part in PART_NAMES:
-        for subject, losers in _changes(part, templates):
+        for subject, losers in _changes(part, templates, new):
             ids = np.sort(np.concatenate([one.ids[(one.lost & part.value) != 0] for one in losers]))
             title = f"{subject[:1].upper()}{subject[1:]} lost {'its' if len(ids) == 1 else 'their'} {PART_NAMES[part]}"
             title, key = new.masker.mask(title), str(part.name).lower()
@@ -64,14 +75,13 @@ def with_losses(old: Side, new: Side, causes: Sequence[ChangedCause]) -> tuple[l
     return losses, [structs.replace(cause, title=titles.get(cause.id, cause.title)) for cause in causes]
 
 
-def _changes(part: Part, templates: list[_Pages]) -> Iterator[tuple[str, list[_Pages]]]:
+def _changes(part: Part, templates: list[_Pages], new: Side) -> Iterator[tuple[str, list[_Pages]]]:
     """Yield the templates that lost a part, with their name. If no template kept it, their layout lost it once."""
-    holders = [one for one in templates if np.count_nonzero(one.had & part.value) * 2 > len(one.ids)]
-    losers = [
-        one
-        for one in holders
-        if np.count_nonzero(one.lost & part.value) >= _MIN_SHARE * np.count_nonzero(one.had & part.value)
-    ]
+    holders = [one for one in templates if one.holds(part)]
+    losers = [one for one in holders if one.loses(part)]
+    for template in templates:
+        if not template.loses(part):
+            yield from ((one.name, [one]) for one in _folders_that_lose(part, template, new))
     losing, holding, total = (sum(len(one.ids) for one in some) for some in (losers, holders, templates))
     if len(losers) > _MAX_NAMED or (len(losers) > 1 and losing >= _MIN_SHARE * holding):
         names = list(dict.fromkeys(one.name for one in sorted(losers, key=lambda one: (-len(one.ids), one.name))))
@@ -81,6 +91,22 @@ def _changes(part: Part, templates: list[_Pages]) -> Iterator[tuple[str, list[_P
         yield "all pages" if losing == total else listed, losers
     else:
         yield from ((one.name, [one]) for one in losers)
+
+
+def _folders_that_lose(part: Part, template: _Pages, new: Side) -> list[_Pages]:
+    """Return the few folders of a template that lost a part. In plain markup, two templates may look like one."""
+    if np.count_nonzero(template.lost & part.value) < _MIN_FOLDER_PAGES:
+        return []
+    positions = defaultdict(list)
+    for position, url_id in enumerate(template.ids.tolist()):
+        positions[folder_of(new.urls.url_of(url_id))].append(position)
+    folders = (
+        _Pages(template.template, f"pages under {folder}", template.ids[at], template.had[at], template.lost[at])
+        for folder, at in sorted(positions.items())
+        if folder and len(at) >= _MIN_FOLDER_PAGES
+    )
+    losers = [one for one in folders if one.loses(part)]
+    return losers if len(losers) <= _MAX_NAMED else []
 
 
 def _compared(old: Side, new: Side) -> Iterator[_Pages]:
@@ -102,11 +128,16 @@ def _compared(old: Side, new: Side) -> Iterator[_Pages]:
     if not keys:
         keys, members = _templates(new)
         numbers = members
-    sizes = Counter(keys[number][0] for number in members[members >= 0].tolist())
+    of_type = np.bincount(members[members >= 0], minlength=len(keys)).tolist()
+    sizes: Counter[str] = Counter()
+    for (template, *_), count in zip(keys, of_type, strict=True):
+        sizes[template] += count
     ids = np.flatnonzero(is_compared & (numbers >= 0)).astype(np.int32)
     ids = ids[np.argsort(numbers[ids], kind="stable")]
     for group in np.split(ids, np.flatnonzero(np.diff(numbers[ids])) + 1) if len(ids) else ():
         template, name, page_type = keys[numbers[group[0]]]
+        if of_type[numbers[group[0]]] * 2 < sizes[template]:  # The template's name is that of its other pages.
+            name = f"{page_type.value} pages"
         matters = _parts_that_matter(page_type)
         # One page of a larger template is no template, as when it was the only one that both audits read.
         if len(group) > 1 or sizes[template] == 1:

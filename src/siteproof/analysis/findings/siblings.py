@@ -11,7 +11,7 @@ from siteproof.analysis.structure.model import NO_TEMPLATE, PAGE_TYPES, SiteMode
 from siteproof.model.facts.parts import Part
 from siteproof.model.facts.siblings import Siblings, Spread
 from siteproof.model.results.structure import PageType
-from siteproof.model.url.parsing import path_and_query
+from siteproof.model.url.shapes import folder_of
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.queries.parts import page_figures, page_languages
 
@@ -93,13 +93,7 @@ class SiblingIndex:
 
 
 def _folder_key(url: str) -> int:
-    """Return a hash of the URL up to its last segment or its first parameter's value, or 0 for a top-level page."""
-    address = path_and_query(url)
-    folder = (
-        address.partition("=")[0]
-        if "?" in address
-        else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
-    )
+    folder = folder_of(url)
     return xxh3_64_intdigest(folder.encode(errors="replace")) if folder else 0
 
 

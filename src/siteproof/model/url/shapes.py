@@ -2,7 +2,7 @@
 
 import re
 
-from siteproof.model.url.parsing import origin_of, path_of
+from siteproof.model.url.parsing import origin_of, path_and_query, path_of
 from siteproof.model.url.query import parameters
 
 _ID = re.compile(r"\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}", re.IGNORECASE)
@@ -39,3 +39,12 @@ def template_of(url: str) -> str:
     if len(segments) < 2:
         return f"{origin}{language}/{{page}}"
     return f"{origin}{language}/{'{id}' if _ID.fullmatch(segments[0]) else segments[0]}/{{slug}}"
+
+
+def folder_of(url: str) -> str:
+    """Return the URL's path up to its last segment, or up to its first parameter's value. It is "" at the top level."""
+    address = path_and_query(url)
+    if "?" in address:
+        return address.partition("=")[0]
+    parent = address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
+    return parent and f"{parent}/"
