@@ -27,6 +27,8 @@ class Hugo(Application):
         source = self.home / "source"
         with tempfile.TemporaryDirectory() as folder:
             project, out = static.fetch_hugo(Path(folder)), Path(folder) / "out"
+            for layout in project.glob("**/layouts/**/*.html"):  # Two builds must give the same pages.
+                layout.write_text(re.sub(r" *\| *shuffle", "", layout.read_text(encoding="utf-8")), encoding="utf-8")
             shutil.copytree(project, source)
             # In this build alone, each layout writes its name in its pages.
             for layout in project.glob("**/layouts/**/*.html"):

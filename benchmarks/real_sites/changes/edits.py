@@ -24,7 +24,7 @@ def append(file: str, new: str) -> Edit:
 
 
 def block(file: str, name: str, markup: str) -> Edit:
-    """Fills a block of the layout in a Django template."""
+    """Fills a block of the layout in a Django or Jinja template."""
     return append(file, f"{{% block {name} %}}{markup}{{% endblock %}}")
 
 

@@ -20,7 +20,7 @@ COMMENTS_LINK = Change(
     "each news post links to comments that are not built",
     before(NEWS, "</aside>", '<a href="{{ .RelPermalink }}comments/" class="f6 link">Comments</a>'),
 )
-FOOTER_LOGO = Change("the footer's logo has the wrong extension", replace(FOOTER, "logo-wide.svg", "logo-wide.webp"))
+FOOTER_LOGO = Change("the footer's logo has its old name", replace(FOOTER, "logo-wide.svg", "logo-full.svg"))
 CARD_IMAGE = Change(
     "each card shows a thumbnail that is not built",
     before(
@@ -70,6 +70,10 @@ FAULTS = [
         "a page moves, and the pages that link to it are not updated",
         Edit("content/en/getting-started/configuration.md", r"\A---\n", "---\nslug: site-configuration\n"),
     ),
+    Change(
+        "the logo links to index.html",
+        replace(f"{THEME}/partials/site-nav.html", 'href="https://gohugo.io/"', 'href="/index.html"'),
+    ),
     Change("the base layout loses its lang", Edit(BASE, r'(?s)lang="\{\{ with \$.Site.LanguageCode.*?\n  ">', ">")),
     Change(
         "the base layout's test for production is the wrong way round",
@@ -94,9 +98,13 @@ FAULTS = [
             "hugo.toml",
             "".join(
                 f'[[module.mounts]]\nsource = "content/en{source}"\ntarget = "content{target}"\n'
-                for source, target in {"": "", "/hugo-pipes": "/v2/hugo-pipes"}.items()
+                for source, target in {"": "", "/about": "/v2/about"}.items()
             ),
         ),
+    ),
+    Change(
+        "three retired pages are answered with the error page and status 200",
+        server("retired", "location ~ ^/tools/(editors|frontends|search)/$ { try_files /404.html =404; }"),
     ),
 ]
 PAIRS = [

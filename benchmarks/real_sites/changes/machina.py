@@ -1,7 +1,7 @@
 """Changes to the forum."""
 
 from benchmarks.real_sites.application import Change, Edit, Pair
-from benchmarks.real_sites.changes.edits import NOINDEX, after, append, before, block, replace, sql
+from benchmarks.real_sites.changes.edits import NOINDEX, after, append, before, block, replace
 
 BASE = "templates/_base.html"
 BOARD = "templates/board_base.html"
@@ -61,10 +61,6 @@ FAULTS = [
         after(BASE, "{% block head %}", '<div id="consent">This forum uses cookies.</div>'),
     ),
     Change(
-        "the topic template's title is the same for every topic",
-        replace(TOPIC, "{% block sub_title %}{{ topic.subject }}", "{% block sub_title %}Discussion"),
-    ),
-    Change(
         "the topic list's links lose their final slash",
         replace(
             TOPIC_ROWS,
@@ -78,10 +74,6 @@ FAULTS = [
             BOARD, "{% endblock header_collapse %}", '<a class="nav-link" href="https://forum.test/rules/">Rules</a>'
         ),
     ),
-    Change(
-        "a topic is withdrawn but stays in the sitemap",
-        sql("UPDATE forum_conversation_topic SET approved = 0 WHERE id = 2"),
-    ),
 ]
 PAIRS = [
     Pair("broken-internal-link", REPORT_LINK, FEED_LINK),
@@ -91,7 +83,7 @@ PAIRS = [
 REMEDIES = [
     Change(
         "forms, profiles and the search get noindex,follow",
-        *(block(f"templates/{name}.html", "extra_css", NOINDEX) for name in PRIVATE_PAGES),
+        *(block(f"templates/{name}.html", "css", "{{ block.super }}" + NOINDEX) for name in PRIVATE_PAGES),
     ),
     Change(
         "robots.txt disallows forms, profiles and the search",

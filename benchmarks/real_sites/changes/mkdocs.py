@@ -1,7 +1,7 @@
 """Changes to the MkDocs manual."""
 
 from benchmarks.real_sites.application import Change, Edit, Pair
-from benchmarks.real_sites.changes.edits import after, append, before, replace, server
+from benchmarks.real_sites.changes.edits import after, append, before, block, replace, server
 
 CONFIG = "mkdocs.yml"
 
@@ -34,16 +34,12 @@ FAULTS = [
         "site_url has a folder that the site is not in", after(CONFIG, "site_url: https://starlette.dev", "/latest/")
     ),
     Change(
-        "three retired pages are answered with the error page and status 200",
-        server("retired", "location ~ ^/(graphql|database|server-push)/$ { try_files /404.html =404; }"),
-    ),
-    Change(
         "the server answers every unknown URL with the home page",
         server("fallback", "try_files $uri $uri/ /index.html;"),
     ),
     Change(
-        "the logo links to index.html",
-        after(CONFIG, "\nextra:\n", "  homepage: /index.html\n"),
+        "the layout gives every page the site's name as its title",
+        block("docs/overrides/main.html", "htmltitle", "<title>{{ config.site_name }}</title>"),
     ),
     Change(
         "the config lists a French version that was never built",

@@ -36,6 +36,10 @@ PRODUCT_DESCRIPTION = Change(
     "the product template misspells its description's variable",
     replace(PRODUCT, "product.get_meta_description", "product.meta_desc"),
 )
+CATEGORY_DESCRIPTION = Change(
+    "the category template's description is commented out",
+    replace(CATEGORY, "{{ category.get_meta_description }}", "{# category.get_meta_description #}"),
+)
 PRODUCT_TITLE = Change(
     "the product template has an empty title", Edit(PRODUCT, r"\{\{ product.get_meta_title }}.*", "")
 )
@@ -90,6 +94,7 @@ FAULTS = [
 PAIRS = [
     Pair("broken-internal-link", SHARE_LINK, DATA_SHEET),
     Pair("broken-internal-link", DELETED_PAGE, SWITCHER),
+    Pair("meta-description-missing", PRODUCT_DESCRIPTION, CATEGORY_DESCRIPTION),
     Pair("title-missing", PRODUCT_TITLE, CATEGORY_TITLE),
     Pair("sitemap-url-noindex", PRODUCT_NOINDEX, CATEGORY_NOINDEX),
     Pair("image-alt-missing", CARD_ALT, GALLERY_ALT),

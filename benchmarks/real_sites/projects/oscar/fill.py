@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.management import call_command
 from django.utils.html import linebreaks
 from oscar.apps.catalogue.categories import create_from_breadcrumbs
-from oscar.apps.catalogue.models import Product, ProductClass
+from oscar.apps.catalogue.models import Category, Product, ProductClass
 from oscar.apps.partner.models import Partner
 from PIL import Image, ImageDraw
 from sorl.thumbnail import get_thumbnail
@@ -71,6 +71,9 @@ for number, (title, kind, path, texts) in enumerate(items, 1):
     for review, text in enumerate((texts * 4)[: {1: 4, 5: 1, 9: 2}.get(number % 16, 0)], 1):
         score = 5 - number // 16 % 3
         product.reviews.create(title=f"Review {review}", body=text, score=score, name=f"Customer {review}", status=1)
+for category in Category.objects.all():
+    category.meta_description = f"{category.name} for collectors: see what we have in stock, with prices and reviews."
+    category.save()
 licence = next(file for file in distribution("django-oscar").files or () if file.name == "LICENSE").read_text()
 about = f"{metadata('mendeleev')['Summary']}\n\n" + "\n\n".join(texts[0] for *_, texts in items[20:26] or items[:6])
 for name, text in {"About": about, "Licence": licence}.items():
