@@ -36,7 +36,7 @@ FINDINGS = {
     "page-missing-from-sitemap": ["/tastings"],
     "article-author-missing": ["/guides/storing-tea"],
     "article-date-missing": ["/guides/storing-tea"],
-    "link-to-disallowed": PAGES,
+    "link-to-disallowed": [path for path in PAGES if path not in ("/basket", "/teas/?sort=price")],
     "link-to-redirect": ["/"],
     "contact-page-missing": ["/"],
     "privacy-page-missing": ["/"],
@@ -53,7 +53,12 @@ def test_the_demo_finds_its_known_faults_and_no_others(cli):
     issues = data["issues"]
     rule_ids = {issue["rule_id"] for issue in issues}
     assert {rule: paths(one["url"] for one in issues if one["rule_id"] == rule) for rule in rule_ids} == FINDINGS
-    assert next(cause["count"] for cause in data["causes"] if cause["rule_id"] == "broken-internal-link") == len(PAGES)
+    broken = [cause for cause in data["causes"] if cause["rule_id"] == "broken-internal-link"]
+    assert [(cause["count"], cause["where"]["kind"]) for cause in broken] == [
+        (len(PAGES), "component"),
+        (6, "component"),
+    ]
+    assert data["causes"][0]["rule_ids"] == ["noindex-on-200", "sitemap-url-noindex"]
     assert paths(data["sitemap_coverage"]["buckets"]["unlinked"]) == ["/wholesale"]
     assert paths(data["sitemap_coverage"]["buckets"]["missing_from_sitemap"]) == ["/tastings"]
     assert (data["summary"]["status"], data["errors"]) == ("complete", [])

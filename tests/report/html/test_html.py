@@ -45,14 +45,15 @@ def small(serve, audit):
 def test_a_cause_has_its_fix_reason_source_and_evidence(small):
     html, rule = html_of(small), small.rule_help()["broken-internal-link"]
     cause = next(small.causes("broken-internal-link"))
-    for part in (cause.title, cause.fix, rule.why, '<a href="/gone">topic</a>', f"{small.summary.score} out of 100"):
+    assert cause.why.startswith(rule.why.partition(".")[0])
+    for part in (cause.title, cause.fix, cause.why, '<a href="/gone">topic</a>', f"{small.summary.score} out of 100"):
         assert part in text_of(html)
     assert f'href="{rule.source}"' in html
 
 
 def test_parts_with_nothing_to_say_are_left_out(small):
     sections = re.findall('<section id="(.*?)"', html_of(small))
-    assert sections == ["fix", "not-checked", "scores", "responses", "structure", "sitemap", "pages"]
+    assert sections == ["fix", "templates", "not-checked", "scores", "responses", "structure", "sitemap", "pages"]
     assert "No sitemap was found, so coverage was not checked." in text_of(html_of(small))
 
 

@@ -97,11 +97,11 @@ def test_a_wrong_filter_is_refused_with_advice_that_needs_no_terminal(api, path)
 def test_a_diff_is_against_the_audit_before_unless_one_is_named(api, audit_ids):
     old, new = audit_ids
     fixed = all_of(api, f"/v1/audits/{new}/diff", "issues", 4, change="fixed")
-    assert [issue["rule_id"] for issue in fixed].count("broken-internal-link") == 11
+    assert [issue["rule_id"] for issue in fixed].count("broken-internal-link") == 13
     changes = api.data("GET", f"/v1/audits/{new}/diff")["changes"]
     assert (changes["old_audit_id"], changes["counts"]) == (old, api.data("GET", f"/v1/audits/{new}")["changes"])
     backwards = all_of(api, f"/v1/audits/{old}/diff", "issues", old_audit_id=new)
-    assert [issue["rule_id"] for issue in backwards].count("broken-internal-link") == 11
+    assert [issue["rule_id"] for issue in backwards].count("broken-internal-link") == 13
 
 
 def test_every_format_can_be_downloaded(api, path, database):
