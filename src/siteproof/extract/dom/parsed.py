@@ -55,10 +55,10 @@ class ParsedPage:
         self.shadow_roots = ShadowRoots(document)
         self.elements = _indexed_elements(document, self.shadow_roots)
         """The elements with an indexed tag, in document order."""
-        self.outline = OutlineBuilder(root)
         self._by_tag: dict[str, list[Element]] = defaultdict(list)
         for element in self.elements:
             self._by_tag[element.tag].append(element)
+        self.outline = OutlineBuilder(root, self.by_tag("h1")[:5], may_fold=not self.shadow_roots)
         self._by_name: dict[str, list[Element]] = defaultdict(list)
         for meta in self.by_tag("meta"):
             for name in {(meta.attr(key) or "").strip().lower() for key in ("name", "property")}:

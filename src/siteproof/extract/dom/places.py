@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from turbohtml import Element
 
 from siteproof.extract.dom.document import start_tag
+from siteproof.extract.dom.parsed import ParsedPage
 from siteproof.model.markup.located import Located, Place
 
 REGIONS: dict[Place, str] = {
@@ -64,20 +65,20 @@ def _place_of_region(region: Element) -> Place:
     return "" if region.closest(content) else place
 
 
-def located(value: str, element: Element) -> Located:
+def located(parsed: ParsedPage, value: str, element: Element) -> Located:
     """Return a value with the position, start tag and place of an element of the body.
 
     Finding the place takes some microseconds, so call this only for what may be a fault.
     """
-    return Located(value, element.source_line, start_tag(element), place_of(element), element.source_col)
+    return Located(value, element.source_line, start_tag(element), place_of(element), parsed.column_of(element))
 
 
-def first_of_each(found: Iterable[tuple[str, Element]]) -> list[Located]:
+def first_of_each(parsed: ParsedPage, found: Iterable[tuple[str, Element]]) -> list[Located]:
     """Return evidence for the first element with each value, up to a limit."""
     kept: dict[str, Located] = {}
     for value, element in found:
         if value not in kept:
-            kept[value] = located(value, element)
+            kept[value] = located(parsed, value, element)
             if len(kept) == _MAX_VALUES:
                 break
     return list(kept.values())

@@ -44,15 +44,15 @@ def read_anchors(parsed: ParsedPage, reader: LinkReader, ids: Container[str]) ->
     """Record the links that are invalid, scripted, nameless, generic, nofollow or tracked, and their fragments."""
     anchors, own_root = parsed.html.anchors, f"{origin_of(parsed.url)}/"
     if odd := reader.without_url[:_MAX_ANCHORS]:
-        anchors.invalid = first_of_each(_invalid(odd, parsed))
+        anchors.invalid = first_of_each(parsed, _invalid(odd, parsed))
         anchors.offers_contact = any(_href(one).lower().startswith(("mailto:", "tel:")) for one in odd)
     misplaced = parsed.by_selector(MISPLACED_HREFS)
-    anchors.scripted = first_of_each(_scripted(odd + misplaced[:_MAX_ANCHORS]))
+    anchors.scripted = first_of_each(parsed, _scripted(odd + misplaced[:_MAX_ANCHORS]))
     if terse := reader.terse[:_MAX_ANCHORS]:
-        anchors.nameless = first_of_each(_nameless(terse, parsed))
-        anchors.generic = _with_text(_generic(terse, parsed))
+        anchors.nameless = first_of_each(parsed, _nameless(terse, parsed))
+        anchors.generic = _with_text(parsed, _generic(terse, parsed))
     if nofollow := parsed.by_selector(NOFOLLOW_LINKS):
-        anchors.nofollow = first_of_each(_with_urls(nofollow[:_MAX_ANCHORS], parsed))
+        anchors.nofollow = first_of_each(parsed, _with_urls(nofollow[:_MAX_ANCHORS], parsed))
     anchors.in_part = max(map(len, (reader.without_url, reader.terse, misplaced, nofollow))) > _MAX_ANCHORS
     if reader.fragments:
         _read_fragments(parsed, reader, ids)
@@ -78,12 +78,12 @@ def _with_urls(anchors: Iterable[Element], parsed: ParsedPage) -> _Found:
     return ((url, anchor) for anchor in anchors if (url := parsed.web_url(_href(anchor))))
 
 
-def _with_text(found: _Found) -> list[Located]:
+def _with_text(parsed: ParsedPage, found: _Found) -> list[Located]:
     """Return evidence for each anchor, with the link's text after its start tag."""
     kept = dict(islice(found, _MAX_RECORDED_LINKS))
     return [
         replace(one, snippet=snippet_of(f"{one.snippet}{collapse(kept[one.value].text, 40)}</a>"))
-        for one in first_of_each(kept.items())
+        for one in first_of_each(parsed, kept.items())
     ]
 
 
@@ -164,4 +164,4 @@ def _read_fragments(parsed: ParsedPage, reader: LinkReader, ids: Container[str])
         elif name not in ids and is_missing(name, ids) and not anchor.matches(f"{_WIDGET},[onclick]"):
             missing.append((name, anchor))
     parsed.html.anchors.fragments = list(by_url.values())
-    parsed.html.anchors.missing_fragments = first_of_each(missing)
+    parsed.html.anchors.missing_fragments = first_of_each(parsed, missing)

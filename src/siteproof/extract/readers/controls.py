@@ -33,7 +33,9 @@ def read_ids(parsed: ParsedPage) -> dict[str, set[str]]:
             if value and value in seen and element.namespace is Namespace.HTML:
                 repeats.append((value, element))
             seen.add(value)
-        parsed.html.controls.repeated_ids = first_of_each((collapse(value, 100), one) for value, one in repeats)
+        parsed.html.controls.repeated_ids = first_of_each(
+            parsed, ((collapse(value, 100), one) for value, one in repeats)
+        )
         if repeated := {one.value for one in parsed.html.controls.repeated_ids}:
             parsed.html.controls.unnamed_repeats = repeated - _named_ids(parsed, repeated)
     else:
@@ -69,17 +71,17 @@ def read_controls(parsed: ParsedPage, ids_by_root: Mapping[str, Container[str]])
 
     if fields:
         controls.unlabelled_fields = first_of_each(
-            _not_hidden(f for f in fields if _needs_label(f) and not is_labelled(f))
+            parsed, _not_hidden(f for f in fields if _needs_label(f) and not is_labelled(f))
         )
     if buttons:
         controls.nameless_buttons = first_of_each(
-            _not_hidden(b for b in buttons if not has_name(b) and not is_labelled(b))
+            parsed, _not_hidden(b for b in buttons if not has_name(b) and not is_labelled(b))
         )
     if frames := parsed.by_tag("iframe")[:_MAX_ELEMENTS]:
-        controls.untitled_frames = first_of_each(_not_hidden(filter(_needs_title, frames)))
+        controls.untitled_frames = first_of_each(parsed, _not_hidden(filter(_needs_title, frames)))
     if with_aria:
         controls.broken_references = first_of_each(
-            _broken_references(with_aria, lambda one: ids_by_root.get(root_of(one), ()))
+            parsed, _broken_references(with_aria, lambda one: ids_by_root.get(root_of(one), ()))
         )
 
 

@@ -116,8 +116,7 @@ def _value_of(match: Node | str, attribute: str | None) -> str | None:
 def _evidence(parsed: ParsedPage, match: Node | str) -> Located:
     if not isinstance(match, Element):
         return Located("", None, snippet_of(_value_of(match, None) or ""))
-    parsed.outline.add(match)
-    return located("", match)
+    return located(parsed, "", match)
 
 
 def _normalised(text: str) -> str:

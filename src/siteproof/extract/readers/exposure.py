@@ -24,10 +24,10 @@ def read_exposure(parsed: ParsedPage, credentials: Sequence[Credential]) -> None
     if credentials:
         exposure.secrets = _outside_code_samples(parsed, credentials)
     if forms := [*parsed.by_tag("form"), *parsed.by_selector(FORM_ACTIONS)][:_MAX_FORMS]:
-        exposure.http_forms = first_of_each(_sent_over_http(forms, parsed))
+        exposure.http_forms = first_of_each(parsed, _sent_over_http(forms, parsed))
     for field in parsed.by_tag("input"):
         if (field.attr("type") or "").lower() == "password":
-            exposure.password_field = located("", field)
+            exposure.password_field = located(parsed, "", field)
             break
 
 

@@ -37,7 +37,7 @@ def read_images(parsed: ParsedPage) -> None:
         alt = image.attr("alt")
         if alt is None:
             if not _is_decorative(image) and parsed.has_room(html.images_without_alt):
-                html.images_without_alt.append(located(url, image))
+                html.images_without_alt.append(located(parsed, url, image))
         elif len(alt) < _MAX_FILE_NAME_CHARS and _FILE_NAME.fullmatch(alt.strip()):
             named_by_file.append((url, image))
         if url and not _has_size(image):
@@ -47,8 +47,8 @@ def read_images(parsed: ParsedPage) -> None:
                 reference for one in choice for reference, _ in chain(asset_references(one), lazy_asset_references(one))
             )
             html.loading.fallback_images.update(filter(None, map(parsed.web_url, islice(references, 100))))
-    html.loading.unsized_images = first_of_each(unsized)
-    html.loading.images_named_by_file = first_of_each(named_by_file)
+    html.loading.unsized_images = first_of_each(parsed, unsized)
+    html.loading.images_named_by_file = first_of_each(parsed, named_by_file)
 
 
 def _source_of(image: Element) -> str:

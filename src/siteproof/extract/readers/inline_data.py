@@ -100,7 +100,9 @@ class _JsonLdWriter:
         for position, item in enumerate(items):
             element = elements[position if len(elements) == len(items) else 0]
             source = mask_passwords(json.dumps(self._node(item, 0), ensure_ascii=False))
-            self._items.append(Located(source, element.source_line, start_tag(element), column=element.source_col))
+            self._items.append(
+                Located(source, element.source_line, start_tag(element), column=self._parsed.column_of(element))
+            )
 
     def _node(self, item: MicrodataItem | RdfaItem, depth: int) -> dict[str, Any]:
         self._values += 1 + sum(map(len, item.properties.values()))

@@ -32,7 +32,6 @@ def read_loading(parsed: ParsedPage) -> None:
         if element.tag in _LOADING_TAGS:
             reader.read(element)
     for element in parsed.document.select(f"{STYLED_ELEMENTS},{LAZY_BACKGROUNDS}"):
-        parsed.outline.add(element)
         reader.read_backgrounds(element)
     read_images(parsed)
     _read_scripts(parsed)
@@ -62,9 +61,9 @@ def _read_scripts(parsed: ParsedPage) -> None:
             elif script.parent == parsed.head and script.attr("async") is None and script.attr("defer") is None:
                 blocking.append((url, script))
             seen.add(url)
-    parsed.html.loading.blocking_scripts = first_of_each(blocking)
-    parsed.html.loading.needed_scripts = first_of_each(needed)
-    parsed.html.loading.repeated_scripts = first_of_each(repeated)
+    parsed.html.loading.blocking_scripts = first_of_each(parsed, blocking)
+    parsed.html.loading.needed_scripts = first_of_each(parsed, needed)
+    parsed.html.loading.repeated_scripts = first_of_each(parsed, repeated)
 
 
 class _AssetReader:
@@ -117,7 +116,7 @@ class _AssetReader:
             place = "" if element.tag in ("meta", "link", "script", "style") else place_of(element)
             is_optional = is_lazy or not _loads_at_once(element, reference, kind)
             self._html.assets.append(
-                Asset(url, kind, element.source_line, snippet, place, is_optional, element.source_col)
+                Asset(url, kind, element.source_line, snippet, place, is_optional, self._parsed.column_of(element))
             )
 
 

@@ -29,9 +29,9 @@ _MAX_ELEMENTS = 5000
 def read_missing_urls(parsed: ParsedPage) -> None:
     """Record the elements whose src or href is missing or empty, and the images whose usemap names no map."""
     loading = parsed.html.loading
-    loading.without_url = first_of_each(_without_url(parsed))
+    loading.without_url = first_of_each(parsed, _without_url(parsed))
     if mapped := [image for image in parsed.by_tag("img") if image.attr("usemap") is not None]:
-        loading.missing_maps = first_of_each(_without_map(parsed, mapped[:_MAX_ELEMENTS]))
+        loading.missing_maps = first_of_each(parsed, _without_map(parsed, mapped[:_MAX_ELEMENTS]))
 
 
 def _without_url(parsed: ParsedPage) -> Iterator[tuple[str, Element]]:

@@ -37,7 +37,9 @@ def read_headings(parsed: ParsedPage) -> None:
             images = islice(h1.iter_elements(("img", "svg")), _MAX_H1S)
             names = (image.attr("alt") or image.attr("aria-label") or "" for image in images)
             text = collapse(" ".join(names), _MAX_VALUE_CHARS)
-        parsed.html.h1s.append(Located(text, h1.source_line, snippet_of(f"<h1>{text}</h1>"), column=h1.source_col))
+        parsed.html.h1s.append(
+            Located(text, h1.source_line, snippet_of(f"<h1>{text}</h1>"), column=parsed.column_of(h1))
+        )
     _read_skips(parsed)
 
 
@@ -75,7 +77,7 @@ def _read_skips(parsed: ParsedPage) -> None:
             if is_hidden(element) or element.matches(_OUT_OF_THE_OUTLINE):
                 continue
             place, snippet = place_of(element), snippet_of(f"<h{level}>{collapse(element.text, 100)}</h{level}>")
-            skip = Located(f"h{previous} to h{level}", element.source_line, snippet, place, element.source_col)
+            skip = Located(f"h{previous} to h{level}", element.source_line, snippet, place, parsed.column_of(element))
             skips.setdefault(place, skip)
         previous = level
     parsed.html.prose.heading_skips = list(skips.values())

@@ -6,20 +6,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.msgpack import encode
 from turbohtml import Element
 
 from siteproof.extract.dom.outline import OutlineBuilder
-from siteproof.extract.dom.parsed import DATA_SCOPES, MISPLACED_HREFS, WITH_ARIA, ParsedPage
+from siteproof.extract.dom.parsed import ParsedPage
 from siteproof.model.markup.structure import Structure
 from siteproof.model.structure.class_names import read_classes
 from siteproof.model.structure.outline import Mark, Outline, pack_numbers
 from siteproof.model.structure.skeleton import REPEATED, Key, Step, Steps, Zone, feature, key_of
 from siteproof.model.url.secrets import mask_passwords
 
-_SENTENCE_ENDS = (".", "!", "?", "。", "।")
-_LONG_CHARS = 80
-_LONG_CHARS_DENSE = 30  # For scripts in which a character is a syllable or a word.
-_DENSE_LANGUAGES = ("zh", "ja", "ko")
 # The attributes that tell an element from others with its tag.
 _IDENTIFYING = {
     "meta": ("name", "property", "http-equiv"),
@@ -28,14 +25,15 @@ _IDENTIFYING = {
     "input": ("name",),
     "select": ("name",),
     "textarea": ("name",),
+    "nav": ("aria-label",),
+    "title": (),
 }
-_LINK_ATTRIBUTES = ("hreflang", "rel")
 _MAX_VALUE_CHARS = 100
 _MAX_FEATURES = 2000
 _MAX_HINTS = 30
 _MOSTLY_CARDS = 50  # A percentage of the text.
 _MAX_MENUS = 20
-_MAX_PARAGRAPHS = 2000
+_MAX_OF_ONE_TAG = 2000
 _MAX_GROUP_LINKS = 40
 _MAX_LEAD_ELEMENTS = 60
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,60})"')
@@ -52,7 +50,7 @@ class StructureReader:
         self._built = built = parsed.outline
         self._attributes = _identifying_attributes(parsed)
         self._has_main = "main" in built.tags or any(one.get("role") == "main" for one in self._attributes.values())
-        self._marks = _mark_text(parsed, self._attributes)
+        self._marks = built.marks
         for index, attributes in self._attributes.items():
             if attributes.get("id", "").startswith("S:") and built.elements[index].attr("hidden") is not None:
                 self._marks[index] = Mark.STREAMED
@@ -73,11 +71,12 @@ class StructureReader:
             built.ordered,
             self._attributes,
             self._marks,
+            built.folds,
             self._link_groups,
             self._shadow_hosts,
             self._has_main,
         )
-        self._parsed.html.structure = Structure(self._skeleton(), *built.pack(outline))
+        self._parsed.html.structure = Structure(self._skeleton(), encode(outline), encode(built.positions()))
 
     def _skeleton(self) -> bytes:
         built = self._built
@@ -96,7 +95,7 @@ class StructureReader:
         return array("I", kept).tobytes()
 
     def _hints(self, steps: list[Step]) -> list[int]:
-        """Return the features for what the page says that it is, in its classes and structured data, and for what it shows."""
+        """Return the features for what the page shows, and says that it is in its classes and structured data."""
         html = self._parsed.html
         body = self._built.index.get(self._parsed.body, 0)
         language = html.lang.value.lower()
@@ -137,64 +136,17 @@ def _identifying_attributes(parsed: ParsedPage) -> dict[int, dict[str, str]]:
     found: dict[int, dict[str, str]] = {}
 
     def read(element: Element, names: tuple[str, ...]) -> None:
+        index = built.add(element)
         for name in names:
             if (value := element.attr(name)) and len(value) <= _MAX_VALUE_CHARS and "@" not in value:
-                found.setdefault(built.add(element), {})[name] = value
+                found.setdefault(index, {})[name] = value
 
-    for element in parsed.document.select("[id],[role],a[hreflang],a[rel]"):
-        read(element, ("id", "role", *_LINK_ATTRIBUTES) if element.tag == "a" else ("id", "role"))
+    for element in built.with_attributes:
+        read(element, ("id", "role", "hreflang", "rel") if element.tag == "a" else ("id", "role"))
     for tag, names in _IDENTIFYING.items():
-        for element in parsed.by_tag(tag):
+        for element in parsed.by_tag(tag)[:_MAX_OF_ONE_TAG]:
             read(element, names)
-    for element in parsed.by_tag("nav"):
-        read(element, ("aria-label",))
-    for selector in (DATA_SCOPES, MISPLACED_HREFS, WITH_ARIA):  # Any of these may be evidence, even a span.
-        for element in parsed.by_selector(selector):
-            built.add(element)
     return found
-
-
-def _mark_text(parsed: ParsedPage, attributes: dict[int, dict[str, str]]) -> dict[int, Mark]:
-    """Mark the page's running text: each run of siblings from one long paragraph to the last, or all of its holder.
-
-    An element holds nothing but text if it has several long paragraphs and is not the page's frame, with its h1.
-    """
-    built = parsed.outline
-    is_dense = (parsed.root.attr("lang") or "").lower().startswith(_DENSE_LANGUAGES)
-    shortest = _LONG_CHARS_DENSE if is_dense else _LONG_CHARS
-    holders, runs, marks = built.holders, dict[int, list[int]](), dict[int, Mark]()
-    for paragraph in islice(parsed.root.iter_elements("p"), _MAX_PARAGRAPHS):
-        if (index := built.index.get(paragraph, built.ordered)) >= built.ordered:
-            break
-        if len(text := paragraph.text.strip()) > shortest and text.count("  ") * 4 < len(text):
-            runs.setdefault(holders[index], []).append(index)
-        elif len(paragraph) > 1 and text.endswith(_SENTENCE_ENDS):
-            marks[index] = Mark.SENTENCE
-    for title in parsed.by_tag("h1")[:5]:
-        if (document := _document_around(title)) is not None:
-            marks[built.add(document)] = Mark.TEXT_HOLDER
-    frames = {built.index.get(parent) for h1 in parsed.by_tag("h1")[:5] for parent in h1.ancestors}
-    end = 0
-    for holder, run in runs.items():
-        if run[0] < end:  # It is inside the run before.
-            continue
-        end = run[-1]
-        is_frame = built.tags[holder] in ("body", "main") or attributes.get(holder, {}).get("role") == "main"
-        if len(run) > 1 and not is_frame and holder not in frames:
-            marks[holder] = Mark.TEXT_HOLDER
-        else:
-            marks.update({index: Mark.TEXT for index in range(run[0], end + 1) if holders[index] == holder})
-    return marks
-
-
-def _document_around(title: Element) -> Element | None:
-    """Return an h1's parent if both were made from an author's document, whose headings get links to themselves."""
-    parent = title.parent
-    if not isinstance(parent, Element) or parent.tag in ("body", "header"):
-        return None
-    own = {f"#{name}" for name in (title.attr("id"), parent.attr("id")) if name}
-    links = islice(title.iter_elements("a"), 5)
-    return parent if own and any(link.attr("href") in own for link in links) else None
 
 
 def _lead(built: OutlineBuilder, steps: list[Step], counts: Counter[Step]) -> str:

@@ -41,7 +41,7 @@ def read_structured(parsed: ParsedPage) -> None:
             if content := collapse(tag.attr("content") or "", 2000):
                 value = parsed.own_url(mask_passwords(content))
                 parsed.html.structured.social[name] = Located(
-                    value, tag.source_line, start_tag(tag), column=tag.source_col
+                    value, tag.source_line, start_tag(tag), column=parsed.column_of(tag)
                 )
 
 
@@ -80,4 +80,6 @@ def _read_json_ld(parsed: ParsedPage) -> None:
             html.json_ld_incomplete = True
         elif parsed.has_room(html.json_ld):
             snippet = snippet_of(collapse(source, 1000))
-            html.json_ld.append(Located(mask_passwords(source), script.source_line, snippet, column=script.source_col))
+            html.json_ld.append(
+                Located(mask_passwords(source), script.source_line, snippet, column=parsed.column_of(script))
+            )

@@ -13,6 +13,9 @@ _STATE = re.compile(
 # Build tools make these up whole, so no part of them lasts from one build to the next.
 _GENERATED = re.compile(r"(?:css|sc|jsx|jss|svelte|astro|emotion|_+(?:className|variable))[-_]?[\w-]*\d[\w-]*|sc-\w+")
 _SUFFIX = re.compile(r"(.*?[A-Za-z\d])(?:_+|-+)([A-Za-z\d][\w-]{3,9}?)(?:_\d+)?")
+# The default forms of Next.js and of Docusaurus, whose hashes may look like words.
+_MODULE = re.compile(r"([A-Za-z][\w-]*_[A-Za-z][\w-]*?)__(?![a-z]{5})[\w-]{5}|([a-z]+[A-Z][A-Za-z]+)_[\w-]{4}")
+_PREFIX = re.compile(r"^[a-z]{2}-")  # Tailwind can put one before each of its classes.
 _WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?:(?:[A-Z]|[-_]+[A-Za-z])[a-z]+)*\d{0,2}|[a-z_-]+\d*|\d+|[A-Z]+")
 _UTILITY = re.compile(
     r".*[:\[/!@%.].*|-.*|(?:[mp][trblxyse]?|[whzfd]|[mp][ahv]|m[wh]|b[rwatbl]|fw|fs|lh|gap|gx|gy)-?(?:\d.*|auto|full|px)"
@@ -62,7 +65,7 @@ def lasting_name(written: str) -> str | None:
     """
     if len(written) > _MAX_NAME_CHARS or _GENERATED.fullmatch(written):
         return ""
-    if _UTILITY.fullmatch(written):
+    if _UTILITY.fullmatch(written) or _UTILITY.fullmatch(_PREFIX.sub("", written)):
         return None
     name = _without_hash(written).lower()
     return "" if _STATE.fullmatch(name) else _DIGITS.sub("", name).strip("-_")
@@ -70,6 +73,8 @@ def lasting_name(written: str) -> str | None:
 
 def _without_hash(name: str) -> str:
     """Return a name without the hash that CSS modules append, as in `Card_title__x3F9a`, or "" if it is all hash."""
+    if module := _MODULE.fullmatch(name):
+        return module[1] or module[2]
     if (parts := _SUFFIX.fullmatch(name)) and not _WORDS.fullmatch(parts[2]):
         stem = parts[1]
         return stem if not (again := _SUFFIX.fullmatch(stem)) or _WORDS.fullmatch(again[2]) else again[1]

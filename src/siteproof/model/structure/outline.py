@@ -8,6 +8,8 @@ from msgspec import Struct
 
 TEXT_MARKUP = ("span", "code", "em", "strong", "b", "i", "br", "path", "g", "use", "option")
 """The tags that an outline may leave out. They are most of a page of documentation, and say nothing of its template."""
+LIST_MARKUP = ("ul", "ol", "li", "a", "svg")
+"""A list with only these and text-level markup is a list of links, which an outline may fold."""
 
 _SHORT, _LONG = "H", "I"
 
@@ -24,8 +26,8 @@ class Mark(IntEnum):
 class Outline(Struct, array_like=True):
     """The elements of a page, each known by its index. The root is the first, and its own parent.
 
-    The first `ordered` are in document order. They leave out text-level markup, such as the spans in a code sample.
-    Where one of those is needed, it follows them, together with its siblings of the same tag.
+    The first `ordered` are in document order. They leave out text-level markup, such as the spans in a code sample,
+    and most of what is inside a fold. Where one of those is needed, it follows them, with its siblings of the same tag.
     """
 
     tags: list[str]
@@ -34,6 +36,7 @@ class Outline(Struct, array_like=True):
     ordered: int
     attributes: dict[int, dict[str, str]]  # The few that identify an element, such as `id`, `role` or `name`.
     marks: dict[int, Mark]
+    folds: dict[int, int]  # Each long list, with its number of links, and each long text, with 0.
     link_groups: dict[int, str]  # What a <nav> is by its links, such as "pager".
     shadow_hosts: list[int]  # No selector reaches the elements inside these.
     has_main: bool

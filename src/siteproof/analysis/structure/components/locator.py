@@ -1,5 +1,6 @@
 """Finds the element behind a finding's evidence, by its line and column."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -12,10 +13,12 @@ from siteproof.analysis.structure.components.tree import Tree
 from siteproof.model.markup.anchors import MAX_HREF_CHARS, Link
 from siteproof.model.markup.structure import Structure
 from siteproof.model.results.findings import Source
-from siteproof.model.results.locations import NOWHERE, Location
+from siteproof.model.results.locations import NOWHERE, Component, Location
 from siteproof.model.structure.outline import Positions, unpack_numbers
 
 _CACHED_PAGES = 64  # Rules take turns on a batch of this many pages.
+_LINK_SNIPPET = re.compile(r'<a href="([^"]*)">')
+_BEFORE_SECRET = re.compile(r"[^?#;*]+")
 _DECODER = msgspec.msgpack.Decoder(Positions)
 
 
@@ -26,25 +29,17 @@ class _Page:
         self.parts = parts
         positions, count = _DECODER.decode(packed), len(parts.tree.tags)
         self._lines, self._columns = unpack_numbers(positions.lines, count), unpack_numbers(positions.columns, count)
-        self._searches = 0
-        self._by_position: dict[tuple[int, int], int] = {}
+        backwards = zip(self._lines[::-1], self._columns[::-1], strict=True)
+        self._by_position = dict(zip(backwards, range(count - 1, -1, -1), strict=True))
 
     def find(self, line: int, column: int) -> int | None:
         """Return the element that starts here. Where the parser repeated an element, it is the first."""
-        self._searches += 1
-        if self._searches < 4:  # Most pages have few findings, and an index costs more than a few searches.
-            index = -1
-            for _ in range(20):
-                try:
-                    index = self._columns.index(column, max(index + 1, self._lines.index(line)))
-                except ValueError:
-                    return None
-                if self._lines[index] == line:
-                    return index
-        if not self._by_position:
-            backwards = zip(self._lines[::-1], self._columns[::-1], strict=True)
-            self._by_position = dict(zip(backwards, range(len(self._lines) - 1, -1, -1), strict=True))
         return self._by_position.get((line, column))
+
+    def fold_at(self, line: int, column: int) -> int | None:
+        """Return the fold that an element which the outline left out is in: the last that starts before it."""
+        folds = self.parts.tree.outline.folds
+        return max((one for one in folds if (self._lines[one], self._columns[one]) < (line, column)), default=None)
 
 
 class Locator:
@@ -59,16 +54,19 @@ class Locator:
         line, column = at.line, getattr(at, "column", None)
         if not line or not isinstance(column, int):
             return NOWHERE
-        href = at.href if isinstance(at, Link) and len(at.href) < MAX_HREF_CHARS and is_safe(at.href) else None
-        found = [(page.parts, page.find(line, column)) for page in self._pages(page_id, template)]
+        pages = self._pages(page_id, template)
+        found = [(page.parts, index) for page in pages if (index := page.find(line, column)) is not None]
+        if not found:
+            return _left_out(pages[0], at, line, column) if pages else Location(column + 1)
         if len(found) > 1:  # The evidence of a rendered page may come from the HTML that the server sent.
-            found.sort(key=lambda one: one[1] is None or not at.snippet.startswith(f"<{one[0].tree.tags[one[1]]}"))
-        for parts, index in found:
-            if index is not None:
-                location = parts.locate(index)
-                selector = _by_href(parts, index, location, href) or parts.selector(index)
-                return Location(column + 1, selector, *location[2:])
-        return Location(column + 1, href and f":is(a, area){attribute_selector('href', href)}")
+            found.sort(key=lambda one: not at.snippet.startswith(f"<{one[0].tree.tags[one[1]]}"))
+        parts, index = found[0]
+        location = parts.locate(index)
+        is_link = parts.tree.tags[index] == "a" and not parts.tree.outline.shadow_hosts
+        if is_link and isinstance(at, Link) and _is_exact(at.href):
+            holders = () if parts.is_component(index) else location.components
+            return Location(column + 1, _by_href(holders, at.href), *location[2:])
+        return Location(column + 1, parts.selector(index), *location[2:])
 
     def _read(self, page_id: int, template: int) -> list[_Page]:
         return [_Page(self._parts(one.outline, template), one.positions) for one in self._structures(page_id)]
@@ -77,14 +75,29 @@ class Locator:
         return PageParts(Tree(outline), self._usages[template])
 
 
-def _by_href(parts: PageParts, index: int, location: Location, href: str | None) -> str:
+def _left_out(page: _Page, at: Source, line: int, column: int) -> Location:
+    """Locate a link in a fold. Of all evidence, only links are too many to be added to the outline."""
+    fold = page.fold_at(line, column)
+    location = NOWHERE if fold is None else page.parts.locate_in_fold(fold)
+    if isinstance(at, Link):
+        href: str | None = at.href
+    else:
+        href = written[1] if (written := _LINK_SNIPPET.match(at.snippet)) else None
+    return Location(column + 1, None if href is None else _by_href(location.components, href), *location[2:])
+
+
+def _by_href(components: Sequence[Component], href: str) -> str:
     """Return a selector for a link by its href, which is easy to read and the same on every page.
 
     The evidence is the page's first link to its URL, so it is the first match. Any other has the same fault.
     """
-    tag = parts.tree.tags[index]
-    if href is None or tag not in ("a", "area") or parts.tree.outline.shadow_hosts:
-        return ""
-    link = tag + attribute_selector("href", href)
-    holder = location.components[-1].selector if location.components else ""
-    return f"{holder} {link}" if holder and not parts.is_component(index) else link
+    if _is_exact(href):
+        link = f"a{attribute_selector('href', href)}"
+    else:  # Only the part before a secret, or before the cut, can be shown.
+        start = _BEFORE_SECRET.match(href, 0, MAX_HREF_CHARS // 2)
+        link = f"a{attribute_selector('href^', start[0])}" if start and is_safe(start[0]) else "a[href]"
+    return f"{components[-1].selector} {link}" if components else link
+
+
+def _is_exact(href: str) -> bool:
+    return len(href) < MAX_HREF_CHARS and is_safe(href)

@@ -38,7 +38,7 @@ _CARD_TAGS = frozenset({"li", "tr", "article", "div", "a", "figure", "section"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _CARD_WORDS = re.compile(r"product|comment|review|(post|article|entry|teaser)")
 _NEUTRAL = re.compile(
-    r".*(?:container|wrap|wrapper|inner|outer|content|contents|layout|column|body|main|page|section)s?"
+    r".*(?:container|wrap|wrapper|inner|outer|content|contents|layout|column|body|main|page|section|group|part|center)s?"
     r"|site|root|app|next|document|entry|post|article|grid|box|block"
 )
 
@@ -51,14 +51,15 @@ class Part(NamedTuple):
     @property
     def name(self) -> str:
         if self.kind == CARD:
-            word = _CARD_WORDS.search(self.variant)
+            tag, _, name = self.variant.partition(" ")
+            word = _CARD_WORDS.search(name) or _CARD_WORDS.search(tag)
             if word and word[0] in ("comment", "review"):
                 return f"the {word[0]}"
-            noun = "table row" if self.variant.startswith("tr ") else CARD
+            noun = "table row" if tag == "tr" else CARD
             return f"the {'article' if word[1] else word[0]} {noun}" if word else f"the {noun}"
         if self.kind == "menu" and (region := self.variant.partition(" ")[0]):
             return f"the {region}'s menu"
-        return f"the {self.variant} block" if self.kind == "block" else f"the {self.kind}"
+        return f"the {self.variant.removesuffix('-block')} block" if self.kind == "block" else f"the {self.kind}"
 
 
 def named_parts(tree: Tree, path: list[int]) -> list[Part]:
@@ -71,6 +72,8 @@ def named_parts(tree: Tree, path: list[int]) -> list[Part]:
         kind = _kind_of(tree, index, path[-1]) if tag in _HOLDERS else ""
         # An article has a header of its own, and a wrapper's class may only say that the page has a sidebar.
         if (kind in ("header", "footer") and in_content) or (kind != "header" and index in around_title):
+            kind = ""
+        if kind in ("header", "footer") and parts:
             kind = ""
         if kind and all(kind != part.kind for part in parts):
             if parts and parts[-1].kind == "menu" and kind not in _BY_TAG.values() and _is_only_child(tree, index):
@@ -91,7 +94,7 @@ def _kind_of(tree: Tree, index: int, leaf: int) -> str:
         return tag
     names = () if tag == "section" and not tree.outline.classes[index] else tree.names(index)  # Its id is its title.
     by_words = _kind_by_words((*names, attributes.get("aria-label", "").lower()))
-    if by_words not in ("", "menu"):
+    if by_words not in ("", "menu") and not (role == "navigation" and by_words == "list of related pages"):
         return by_words
     link, holder = tree.attributes(leaf), tree.parents[leaf]
     if tree.tags[leaf] == "a" and index == (tree.parents[holder] if tree.tags[holder] == "li" else holder):
@@ -114,14 +117,16 @@ def _is_only_child(tree: Tree, index: int) -> bool:
     return len(tree.children[tree.parents[index]]) == 1
 
 
-def card_at(tree: Tree, path: list[int], position: int, *, repeats_elsewhere: bool) -> Part | None:
+def card_at(
+    tree: Tree, path: list[int], position: int, *, repeats_elsewhere: bool, in_layout: bool = False
+) -> Part | None:
     """Return the card that starts at this element of the path, if it is one of a list of like items.
 
     A list may have a single item on this page. Then `repeats_elsewhere` says that other pages have several.
     """
     index = path[position]
     tag, children = tree.tags[index], tree.children
-    if tag not in _CARD_TAGS or not _has_card_content(tree, index):
+    if tag not in _CARD_TAGS or not _has_card_content(tree, index, in_layout=in_layout):
         return None
     siblings = [one for one in children[tree.parents[index]][:_MAX_EXAMINED] if one != index]
     if tag not in ("li", "tr") and not any(_are_alike(tree, index, one) for one in siblings):
@@ -136,12 +141,15 @@ def card_at(tree: Tree, path: list[int], position: int, *, repeats_elsewhere: bo
     return Part(index, CARD, f"{tree.tags[index]} {tree.classes(index).name or ('with image' if has_image else '')}")
 
 
-def _has_card_content(tree: Tree, index: int) -> bool:
+def _has_card_content(tree: Tree, index: int, *, in_layout: bool) -> bool:
     """Whether an element has a link with something more, such as a heading or a picture, and is no submenu."""
     tags = [tree.tags[index], *(tree.tags[one] for one in islice(tree.descendants(index), _MAX_EXAMINED))]
     if "a" not in tags or "h1" in tags:
         return False
-    return "img" in tags or not _HEADINGS.isdisjoint(tags) or (len(tags) > 2 and "li" not in tags[1:])
+    if "img" in tags or not _HEADINGS.isdisjoint(tags):
+        return True
+    has_more = len(tags) > 2 and (tags[0] in ("li", "tr") or set(tags[1:]) != {"a"})
+    return has_more and not in_layout and "li" not in tags[1:]
 
 
 def _are_alike(tree: Tree, first: int, second: int) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from siteproof.analysis.structure.components.parts import block_name
 from siteproof.analysis.structure.components.tree import Tree
 from siteproof.analysis.structure.templates.features import FeatureTable, Floats
 from siteproof.model.structure.outline import Mark
@@ -11,6 +12,7 @@ _MIN_PAGES = 3  # Fewer pages do not show what their template always has.
 _NEARLY_ALL = 0.8
 _HARDLY_ANY = 0.15
 _OFTEN_TEXT = 0.4
+_ITEM_TAGS = frozenset({"a", "span", "ul", "ol", "li", "tbody"})
 
 
 class Usage(NamedTuple):
@@ -50,10 +52,12 @@ def is_prose(tree: Tree, path: list[int], steps: list[Step], usage: Usage, *, in
     if steps[-1].zone in (Zone.LAYOUT, Zone.UNSEEN) or "h1" in (tree.tags[one] for one in path):
         return False
     marks = tree.outline.marks
-    for index, step in zip(path, steps, strict=True):
+    leaf = steps[-1]
+    for index in path:
         if tree.tags[index] == "p" and marks.get(index) in (Mark.TEXT, Mark.SENTENCE):
-            return not (tree.classes(index).name and usage.is_regular(step) and _is_single(step, usage))
-    top = _top_of_text(steps, usage)
+            is_even = in_card or _is_single(leaf, usage)
+            return not (tree.outline.classes[index] and usage.is_regular(leaf) and is_even)
+    top = _top_of_text(tree, path, steps, usage)
     if top is None:
         return False
     is_named, step = bool(tree.names(path[top])) and tree.tags[path[top]] != "section", steps[top]
@@ -62,12 +66,11 @@ def is_prose(tree: Tree, path: list[int], steps: list[Step], usage: Usage, *, in
     in_body = step.zone is Zone.TEXT and marks.get(path[top]) is not Mark.TEXT
     if in_body or (usage.is_often_text(step) and not in_card and not _is_single(step, usage)):
         return True
-    leaf = steps[-1]
     is_even = _is_single(leaf, usage) or usage.repeated_share(leaf) >= _NEARLY_ALL
     return not (in_card or (usage.is_regular(leaf) and is_even))
 
 
-def _top_of_text(steps: list[Step], usage: Usage) -> int | None:
+def _top_of_text(tree: Tree, path: list[int], steps: list[Step], usage: Usage) -> int | None:
     """Return the position of the outermost element that an author may have written, if there is one."""
     for position, step in enumerate(steps):
         if step.zone is Zone.TEXT or (step.zone in (Zone.CONTENT, Zone.PLAIN) and usage.is_often_text(step)):
@@ -76,11 +79,11 @@ def _top_of_text(steps: list[Step], usage: Usage) -> int | None:
     while steps[top - 1].zone is Zone.PLAIN:
         top -= 1
     # An element without a class in a part with one, such as the link of a share bar, is that part's.
-    return top if top < len(steps) and not _is_part(steps, top, usage) else None
-
-
-def _is_part(steps: list[Step], top: int, usage: Usage) -> bool:
-    return top == len(steps) - 1 and usage.pages_with(steps[top]) >= _MIN_PAGES and _is_single(steps[top], usage)
+    if top == len(steps):
+        return None
+    is_in_block = tree.tags[path[top]] in _ITEM_TAGS and bool(block_name(tree, path[top - 1]))
+    is_fixture = top == len(steps) - 1 and _is_single(steps[top], usage)
+    return None if (is_in_block or is_fixture) and usage.pages_with(steps[top]) >= _MIN_PAGES else top
 
 
 def _is_single(step: Step, usage: Usage) -> bool:

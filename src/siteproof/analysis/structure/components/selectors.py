@@ -7,12 +7,14 @@ from functools import lru_cache
 
 from siteproof.analysis.structure.components.tree import Tree
 from siteproof.model.structure.class_names import lasting_name
-from siteproof.model.structure.outline import TEXT_MARKUP
+from siteproof.model.structure.outline import LIST_MARKUP, TEXT_MARKUP
 from siteproof.model.url.secrets import mask_secrets
 
 _UNSAFE_IN_NAME = re.compile(r"^-?\d|^-$|[^\w-]", re.ASCII)
 _UNSAFE_IN_STRING = re.compile(r'["\\<>\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]')
 _KEY_ATTRIBUTES = ("name", "property", "http-equiv", "rel", "hreflang", "type")
+_LEFT_OUT = frozenset((*TEXT_MARKUP, *LIST_MARKUP))
+_NEVER_LEFT_OUT = frozenset({"html", "head", "body", "title", "meta", "link", "script", "h1", "nav"})
 _LANDMARKS = frozenset({"head", "body", "header", "footer", "main", "nav", "aside", "form", "article", "table"})
 
 
@@ -45,6 +47,7 @@ class Selectors:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._first_text = min((one for one, links in tree.outline.folds.items() if not links), default=len(tree.tags))
         self._counts: dict[str, Counter[str]] = {}
         self._numbers: dict[tuple[int, str], dict[int, int]] = {}
 
@@ -61,11 +64,21 @@ class Selectors:
         """Return a selector for this element and its repeats, on any page. It has no positions."""
         tree, steps = self._tree, list[str]()
         for one in reversed(tree.path(index)):
-            steps.append(step := self.step(one))
             tag = tree.tags[one]
-            if step != escape_name(tag) or (tag in _LANDMARKS and len(tree.with_tag(tag)) == 1):
+            is_only = tag in _LANDMARKS and len(tree.with_tag(tag)) == 1
+            steps.append(step := tag if is_only and tag in ("header", "footer", "main") else self.step(one))
+            if is_only or step != escape_name(tag):
                 break
         return " > ".join(reversed(steps))
+
+    def within(self, path: list[int]) -> str:
+        """Return a selector for the end of a path, to follow one for the parent of its start."""
+        steps: list[str] = []
+        for one in reversed(path):
+            steps.insert(0, step := self.step(one))
+            if step != escape_name(self._tree.tags[one]):
+                return " > ".join(steps)
+        return f"> {' > '.join(steps)}"
 
     def step(self, index: int) -> str:
         """Return an element's tag with what best says what it is, and does not change from page to page."""
@@ -84,10 +97,10 @@ class Selectors:
         return escape_name(tag) + (qualifier if is_safe(qualifier) else "")
 
     def _unique(self, index: int) -> str:
-        """Return a selector of one step that matches no other element of the page, or "" if there is none."""
+        """Return a selector of one step that matches no other element of the outline, or "" if there is none."""
         tag = self._tree.tags[index]
-        if tag in TEXT_MARKUP:  # The outline does not have all of these.
-            return ""
+        if tag in _LEFT_OUT or (index > self._first_text and tag not in _NEVER_LEFT_OUT):
+            return ""  # The outline may lack an element before it that would match too.
         if tag not in self._counts:
             alike = self._tree.with_tag(tag)
             self._counts[tag] = Counter(one.lower() for other in alike for one in self._matching(other))

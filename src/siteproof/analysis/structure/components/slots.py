@@ -36,6 +36,13 @@ class PageParts:
             location = self._locations[index] = self._locate(index)
         return location
 
+    def locate_in_fold(self, fold: int) -> Location:
+        """Return the location of a link that the outline left out. In a list, it is that of the list's first link."""
+        tree = self.tree
+        if tree.outline.folds[fold]:
+            return self.locate(min((one for one in tree.descendants(fold) if tree.tags[one] == "a"), default=fold))
+        return self.locate(fold) if tree.steps(tree.path(fold))[-1].zone is Zone.LAYOUT else Location(in_prose=True)
+
     def selector(self, index: int) -> str:
         """Return a selector for the element alone. For one in a shadow root, it selects the host."""
         if (selector := self._unique.get(index)) is None:
@@ -87,16 +94,18 @@ class PageParts:
         # Wrappers without a name are left out, so that adding one changes no slot.
         labels = [tree.label(one) for one in path[start + 1 :]]
         route = [".".join(label) for label in labels if label not in (("div", ""), ("span", ""))]
+        # In a menu or a footer, items that someone gave an id each were also written each by itself.
+        has_ids = is_layout and not (owner and (owner.kind == CARD or owner.kind in _LOOPS))
+        ids = [name for one in path[start + 1 :][-2:] if has_ids and (name := tree.id_name(one))]
         scope = self._component(owner).id if owner else "" if is_layout else self._usage.template_id
-        slot = _id(scope, *route, "" if is_loop or not alike[index] else str(alike[index]))
+        slot = _id(scope, *route, *ids, "" if is_loop or not alike[index] else str(alike[index]))
 
         everywhere = self._like_elements(path)
         repeats = len(everywhere) if is_loop else max(1, len(everywhere) // len(alike))
+        repeats = max(repeats, *(tree.outline.folds.get(one, 0) for one in path))
         own = selectors.of_kind(index)
         if owner and owner.element != index:
-            inside = " > ".join(selectors.step(one) for one in path[start + 1 :])
-            is_named = selectors.step(index) != tree.tags[index]
-            own = f"{self._component(owner).selector} {selectors.step(index) if is_named else f'> {inside}'}"
+            own = f"{self._component(owner).selector} {selectors.within(path[start + 1 :])}"
         return Location(components=components, slot=slot, slot_selector=own, repeats=repeats)
 
     def _frame(self, path: list[int]) -> int:
@@ -125,7 +134,9 @@ class PageParts:
             index = path[position]
             if index not in self._cards:
                 repeats = self._usage.repeated_share(steps[position]) > 0.3
-                self._cards[index] = card_at(self.tree, path, position, repeats_elsewhere=repeats)
+                self._cards[index] = card_at(
+                    self.tree, path, position, repeats_elsewhere=repeats, in_layout=steps[position].zone is Zone.LAYOUT
+                )
             if (card := self._cards[index]) and card.element in path and not self._is_in_a_card(path, position):
                 return card
         return None

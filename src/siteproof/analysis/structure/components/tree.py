@@ -63,9 +63,13 @@ class Tree:
     def label(self, index: int) -> Label:
         return self.tags[index], read_classes(self.outline.classes[index]).name
 
+    def id_name(self, index: int) -> str:
+        """Return the part of an element's id that lasts."""
+        return lasting_name(self.attributes(index).get("id", "")) or ""
+
     def names(self, index: int) -> tuple[str, ...]:
         """Return what an element's classes and id call it."""
-        id_name = lasting_name(self.attributes(index).get("id", ""))
+        id_name = self.id_name(index)
         return (*self.classes(index).names, id_name) if id_name else self.classes(index).names
 
     def steps(self, path: list[int]) -> list[Step]:
