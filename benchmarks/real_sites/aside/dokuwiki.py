@@ -96,7 +96,7 @@ class DokuWiki(Application):
     remedies = (
         Change("disallow actions", Edit("robots.txt", None, "User-agent: *\nDisallow: /*do=\nDisallow: /*rev=\n")),
         _setting("send 404 for pages that do not exist", "$conf['send404'] = 1;"),
-        Change("noindex,follow on tool pages", Edit("inc/template.php", "noindex,nofollow", "noindex,follow")),
+        Change("disallow sign-in pages", Edit("robots.txt", None, "User-agent: *\nDisallow: /*do=login\n")),
         Change(
             "noindex on media details",
             Edit("inc/template.php", r"defined\('DOKU_MEDIADETAIL'\)(?=\) \{\s+\$head)", "false"),

@@ -6,6 +6,7 @@ end
 ActiveSupport.on_load(:action_controller_base) do
   def process_action(*)
     super
-    response.headers['X-Template'] = RequestStore.store[:template].to_s if request.headers['X-Template']
+    template = RequestStore.store[:template]
+    response.headers['X-Truth'] = "- #{template}" if template && request.headers['X-Truth']
   end
 end

@@ -3,12 +3,11 @@
 import socket
 import subprocess
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.real_sites.hosting import ask_truth
 from benchmarks.real_sites.programs import MissingError, find
 
 _MAX_START_SECONDS = 180
@@ -39,11 +38,6 @@ def _accepts(port: int) -> bool:
 
 
 def ask_template(url: str) -> str | None:
-    """The application names its template only to a request that asks, so that an audit never sees it."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        response = opener.open(urllib.request.Request(url, headers={"X-Template": "?"}), timeout=60)
-    except urllib.error.HTTPError as error:
-        response = error
-    with response:
-        return response.headers["X-Template"]
+    """These applications name only their template. The type is worked out from it, and from the URL."""
+    truth = ask_truth(url)
+    return truth.template if truth else None
