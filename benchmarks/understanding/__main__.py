@@ -43,7 +43,7 @@ REQUIREMENTS = {
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="run.py understanding", description=__doc__)
     add = parser.add_argument
-    add("folder", type=Path, metavar="FOLDER", help="where the applications are built")
+    add("folder", type=Path, metavar="FOLDER", help="the folder of benchmarks.real_sites, or the folder apps in it")
     add("sites", nargs="*", metavar="SITE", help=f"any of {_names(APPLICATIONS)}; by default all")
     add("--aside", action="store_true", help=f"use the sites that are set aside instead: {_names(ASIDE)}")
     add(
@@ -58,6 +58,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rerun", action="store_true", help="analyse the audits that --keep left, and crawl only those that it lacks")
     add("--verbose", "-v", action="count", default=0, help="explain each failure; twice, each pass too")
     arguments = parser.parse_intermixed_args()
+    folder = arguments.folder.resolve()
+    arguments.folder = folder if folder.name == "apps" else folder / "apps"
     known = ASIDE if arguments.aside else APPLICATIONS
     if unknown := set(arguments.sites) - {kind.name for kind in known}:
         parser.error(f"there is no site named {min(unknown)}; choose from {_names(known)}")
@@ -101,7 +103,7 @@ def run_measures(arguments: argparse.Namespace, audits: Path) -> dict[str, Count
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for kind in arguments.sites if set(arguments.measure) != {"cost"} else ():
         print(kind.name, flush=True)
-        build_if_missing(application := kind(arguments.folder.resolve()))
+        build_if_missing(application := kind(arguments.folder))
         auditor = Auditor(application, audits, rerun=arguments.rerun)
         for measure, trial in TRIALS.items():
             if measure in arguments.measure:

@@ -64,10 +64,10 @@ class Auditor:
     def _crawl(self, changes: tuple[Change, ...], file: Path, *, small: bool) -> Result:
         data_dir = self._folder / "data"
         shutil.rmtree(data_dir, ignore_errors=True)  # An earlier audit would change the order of the crawl.
-        settings = {"allow_private": True, "external_links": False, "max_pages": _MAX_PAGES, "workers": 1}
+        settings = {"allow_private": True, "external_links": False, "max_pages": _MAX_PAGES, "render": "off"}
         with (
             self.application.serve(self._port, *changes, small=small) as start_url,
-            siteproof.audit(start_url, config=self._config, data_dir=data_dir, **settings) as audit,
+            siteproof.audit(start_url, config=self._config, data_dir=data_dir, workers=1, **settings) as audit,
         ):
             if small and not changes and audit.summary.status != "complete":
                 raise RuntimeError(f"The small {self.application.name} was not read whole: {audit.summary.stop_reason}")
