@@ -8,6 +8,8 @@ from siteproof.model.results.stored import CrawlRecord
 from siteproof.model.results.structure import PageType
 from siteproof.model.text import counted, listed, roughly
 from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import unpack_ids
+from siteproof.store.queries.facts import link_rows
 from siteproof.store.queries.samples import has_excluded_pages
 
 _NOUNS = {
@@ -39,10 +41,14 @@ def describe_coverage(
         elif read:
             samples.append(counted(read, noun))
     pages = urls.is_node & ~is_variant
-    products, listings, articles = (
-        int((pages & (variant != Variant.PAGINATED) & model.is_of_type(one)).sum())
+    is_product, is_listing, is_article = (
+        pages & (variant != Variant.PAGINATED) & model.is_of_type(one)
         for one in (PageType.PRODUCT, PageType.LISTING, PageType.ARTICLE)
     )
+    products, listings, articles = int(is_product.sum()), int(is_listing.sum()), int(is_article.sum())
+    if products:  # A shop's categories are the listings of its products, and not those of a product's reviews.
+        rows = (unpack_ids(targets) for url_id, targets, _ in link_rows(file) if is_listing[url_id])
+        listings = sum(int(is_product[targets].sum()) > 1 for targets in rows)
     named = [
         counted(products, "product") if products else "",
         f"{listings:,} categories" if products and listings > 1 else counted(listings, "listing") if listings else "",

@@ -76,7 +76,9 @@ class SiteParameters:
             self.variant[is_tool] = Variant.TOOL
 
     def _behaviour(self, kind: Kind) -> Behaviour:
-        return self._by_kind.get(kind) or self._by_name.get((kind.form, kind.name), UNKNOWN)
+        if (own := self._by_kind.get(kind)) or kind.is_on_a_script:
+            return own or UNKNOWN
+        return self._by_name.get((kind.form, kind.name), UNKNOWN)
 
     def _largest_kinds(self, urls: Iterator[tuple[int, str]], final_urls: FinalUrls) -> Iterator[tuple[Kind, Ids]]:
         """Yield the kinds that are worth judging, each with its URLs: first those that were read, simplest first."""
@@ -109,7 +111,8 @@ class SiteParameters:
         judged: Counter[int] = Counter()
         scopes: dict[tuple[str, str], list[Kind]] = defaultdict(list)
         for kind, url_ids in groups:
-            if len(scopes[kind.form, kind.name]) < _MAX_SCOPES and judged[_group_of(kind)] < _MAX_KINDS:
+            has_room = kind.is_on_a_script or len(scopes[kind.form, kind.name]) < _MAX_SCOPES
+            if has_room and judged[_group_of(kind)] < _MAX_KINDS:
                 judged[_group_of(kind)] += 1
                 scopes[kind.form, kind.name].append(kind)
                 sample = url_ids[: _SAMPLE_OF_A_QUERY if kind.form == "query" else _SAMPLE_OF_A_PATH].tolist()
@@ -130,6 +133,8 @@ class SiteParameters:
             self._by_name[form, name] = usual
         for kind in kinds:
             own = self._by_kind[kind]
+            if kind.is_on_a_script and usual.variant.can_wait:
+                continue
             if (facets and own.variant in (Variant.FACET, Variant.DUPLICATE)) or (own == UNKNOWN and is_unanimous):
                 self._by_kind[kind] = usual
 

@@ -27,6 +27,11 @@ class Kind(NamedTuple):
     scope: str
     name: str
 
+    @property
+    def is_on_a_script(self) -> bool:
+        """Whether it is a parameter of an address that is no page without a query. Other scopes say nothing of it."""
+        return self.scope.endswith("?")
+
 
 class Part(NamedTuple):
     """What one URL has of a kind. `rest` is the URL without it, or for a tool the subject's URL if that is evident."""
@@ -49,7 +54,7 @@ def query_parts(url: str, is_known: IsKnown) -> list[Part]:
     address, _, query = url.partition("?")
     if not query:
         return []
-    scope = section_of(address) if is_known(address) else address
+    scope = section_of(address) if is_known(address) else f"{address}?"
     pairs = [(*name_and_value(pair), pair) for pair in query.split("&") if pair]
     parts = []
     for name in list(dict.fromkeys(name for name, value, pair in pairs if value or "=" not in pair))[:_MAX_PAIRS]:

@@ -272,7 +272,13 @@ class _Evidence:
         if suggested == "searches" and self.kind.form == "query":
             return _SEARCHES
         parent = self.pages.sample(self.uses[0][1].rest)
-        if parent is None or not _is_listing(parent) or names_a_category(name) or suggested == "searches":
+        if (
+            parent is None
+            or parent.page.noindex
+            or not _is_listing(parent)
+            or names_a_category(name)
+            or suggested == "searches"
+        ):
             return UNKNOWN
         if suggested != "unknown":
             return Behaviour(suggested, Variant.FACET)

@@ -82,7 +82,11 @@ def _subject_of(page: Page, part: Part, pages: Pages) -> Page | None:
     for url in candidates:
         is_other = not same_page(url, page.url) and not _has_pattern(url, part.kind)
         subject = pages.page(url) if is_other else None
-        if subject and subject.is_html and (url == part.rest or _links_to(subject, page, pages)):
+        if (
+            subject
+            and subject.is_html
+            and (url == part.rest or names_a_tool(part.kind.name) or _links_to(subject, page, pages))
+        ):
             return subject
     return None
 

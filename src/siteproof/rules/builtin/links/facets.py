@@ -55,7 +55,7 @@ def _lines(example: Example) -> str | None:
     explains=[Explains("facet-indexable", by="site")],
     remedy=Remedy(markup=_lines),
 )
-def facet_explosion(page: Page, site: Site, most_urls: int = 20) -> Findings:
+def facet_explosion(page: Page, site: Site, most_urls: int = 12) -> Findings:
     """The page links to filters that combine into many URLs that can be indexed.
 
     Crawlers spend their visits on copies of the same list, and find new pages late. Filters are not reported if their
