@@ -63,7 +63,7 @@ def test_an_audit_that_left_only_filters_has_seen_the_site(serve, audit):
     assert (summary.status, summary.whole_site, result.warnings) == ("partial", True, [])
     assert [issue.url for issue in result.issues("orphan-page")] == [server.url("/orpo")]
     assert not any("candidates" in limitation for limitation in result.limitations)
-    assert server.paths("HEAD")[-1] == "/kuva.png"  # Its one page is outnumbered by those that link to each filter.
+    assert "/kuva.png" in server.paths("HEAD")  # More pages link to each filter than to it, and one check is allowed.
     assert result.rules["server-error"].not_checked >= summary.discovered_not_crawled > 0
 
 
@@ -72,6 +72,21 @@ def test_an_audit_that_left_a_real_page_is_still_partial(serve, audit):
     assert not result.summary.only_variants_unread
     assert not result.summary.coverage.startswith("all")
     assert "the page limit was reached" in result.warnings[0]
+
+
+def test_reviews_do_not_use_up_the_limit_before_the_listed_products(serve, audit):
+    class Reviewed(Shop):
+        def respond(self, path):
+            if "/arviot/" in path:
+                return document(words(path, 2), f"<p>{words(path, 60)}</p>")
+            reviews = "".join(link(f"{path}arviot/{number}/", "Arvio") for number in range(3))
+            return super().respond(path) + reviews * (path in self.product_paths)
+
+    site = Reviewed(categories=("kengat",), page_size=2)
+    server = serve(site.routes)
+    result = audit(server, max_pages=len(site.real_paths) + SAMPLE, max_checks=0)
+    assert set(site.real_paths) <= set(server.paths())
+    assert not result.summary.only_variants_unread
 
 
 def test_pages_that_only_filters_lead_to_are_read_and_never_disallowed(serve, audit):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from siteproof.crawl.context import Context
+from siteproof.model.facts.page import Page
 from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
 from siteproof.model.parameters.kinds import Kind, Part, parts_of, values_of
 from siteproof.model.parameters.names import names_a_record
@@ -24,6 +25,7 @@ _MAX_PAUSES = 300  # After so many judgements, the crawl no longer lets its requ
 _COMBINATIONS = 2  # So many URLs that add a filter to another are read, since a site may index only single ones.
 _MAX_COMBINATIONS = 4
 _MAX_TOOL_STEPS = 4
+_MAX_CARD_SHARE_OF_A_PRODUCT = 50
 _RANKS_PER_VALUE = 1_000_000
 
 Acting = list[tuple[Part, Behaviour]]
@@ -35,6 +37,7 @@ class _KindState(Struct, array_like=True):
     judged_at: int = 0  # `read` had this value at the last judgement.
     sample: list[int] = []
     hides_pages: bool = False  # One of its URLs was the only way to a real page.
+    is_under_products: bool = False  # Its URLs add to those of listed products, as their reviews do.
 
 
 class _NameState(Struct, array_like=True):
@@ -90,12 +93,13 @@ class VariantLearner:
     def rank(self, url_id: int, url: str) -> int | None:
         """Return the URL's place among those that wait, or None if it is to be read in its turn.
 
-        The kinds take turns, and single filters come before their combinations.
+        First come the pages under listed products, which are real but must not use up the limit before the products.
+        Then the kinds take turns, and single filters come before their combinations.
         """
         acting = self._acting(url)
         variant = self._variant(url_id, url, acting)
         if not variant.can_wait:
-            return None
+            return 0 if self._is_under_product(url) else None
         waiting = [part for part, behaviour in acting if behaviour.variant.can_wait]
         values = sum(len(values_of(part)) for part in waiting if part.kind.form != "tool")
         name = waiting[0].kind.name if waiting else ""
@@ -137,6 +141,10 @@ class VariantLearner:
             return Variant.NONE
         self._pages.forget()
         return self._variant(url_id, url, self._acting(url))
+
+    def _is_under_product(self, url: str) -> bool:
+        parts = parts_of(url, self._pages.is_known) if self._state.has_product_pages else ()
+        return any(self._kind(part.kind).is_under_products for part in parts)
 
     def _acting(self, url: str) -> Acting:
         if not self._state.has_variants:
@@ -192,9 +200,12 @@ class VariantLearner:
         before = state.behaviour
         urls = [self._urls.url_of(url_id) for url_id in state.sample]
         now = judge(kind, urls, self._behaviour, self._pages)
-        for part in (one for url in urls if now.variant.can_wait for one in parts_of(url, self._pages.is_known)):
-            if part.kind == kind:
-                self._note_value(part)
+        own = [part for url in urls for part in parts_of(url, self._pages.is_known) if part.kind == kind]
+        for part in own if now.variant.can_wait else ():
+            self._note_value(part)
+        if kind.form == "tool" and kind.name.startswith("*/"):
+            state.is_under_products = any(_is_listed_product(self._pages.page(part.rest)) for part in own)
+            self._state.has_product_pages |= state.is_under_products
         if not state.judged_at and now != UNKNOWN and kind.form != "tool":
             name = self._name(kind)
             name.unjudged = ""
@@ -233,6 +244,13 @@ class VariantLearner:
 
     def _save(self, kind: Kind, state: _KindState) -> None:
         self._kinds[key_of(*kind)] = msgspec.msgpack.encode(state)
+
+
+def _is_listed_product(page: Page | None) -> bool:
+    if page is None or not page.is_html or not page.in_sitemap:
+        return False
+    signs = page.html.signs
+    return signs.declared == "product" or (signs.has_order_form and signs.card_share < _MAX_CARD_SHARE_OF_A_PRODUCT)
 
 
 def _max_judged(kind: Kind) -> int:
