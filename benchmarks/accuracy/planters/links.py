@@ -1,6 +1,8 @@
 """Links, what they lead to, and the shape of the graph."""
 
+import html
 import re
+from itertools import product
 
 from benchmarks.accuracy import markup, originals
 from benchmarks.accuracy.edits import (
@@ -14,12 +16,13 @@ from benchmarks.accuracy.edits import (
     head,
     image,
     link,
+    listed,
     redirect,
     robots,
     swap_all,
 )
 from benchmarks.accuracy.plot import Edit, Planter, Plot, edit
-from benchmarks.accuracy.site import HOST, PARTNER_HOST, Resource
+from benchmarks.accuracy.site import HOST, PARTNER_HOST, Resource, entry
 
 GONE = "/gone/$slug/"
 ANCHOR_TAGS = rf"</?a\b{markup.ATTRIBUTES}>"
@@ -48,6 +51,32 @@ def endless(plot: Plot, address: str) -> None:
     content = f'{originals.prose(plot.site, plot.rng)}<p><a href="{address}">Further listings</a></p>'
     plot.site.families["/listings/"] = Resource(originals.new_page(plot.site, "$here", "Our listings", content))
     link("/listings/").apply(plot)
+
+
+@edit
+def filtered(plot: Plot, spelling: str, tag: str = "") -> None:
+    """Adds a listing with two filters that combine. `spelling` writes one choice, and each view has the `tag`."""
+    base, items = plot.fill("/range/$slug/"), plot.rng.sample(plot.site.real_pages, 9)
+
+    def address(colour: str, cut: str) -> str:
+        choices = [spelling.format(name, value) for name, value in (("shade", colour), ("cut", cut)) if value]
+        return base + ("?" + "&".join(choices) if choices and "=" in spelling else "".join(choices))
+
+    colours, cuts = ("", "red", "tan", "sage"), ("", "slim", "wide", "long")
+    for colour, cut in product(colours, cuts):
+        views = [*(address(one, cut) for one in colours[1:]), *(address(colour, one) for one in cuts[1:])]
+        content = "".join(f'<a href="{html.escape(view)}">Choice {number}</a> ' for number, view in enumerate(views))
+        content += "<ul>" + "".join(
+            f'<li class="card"><h2><a href="{item}">Chapter {item}</a></h2><p>Updated in 2024.</p></li>'
+            for number, item in enumerate(items)
+            if colour in ("", colours[1 + number % 3]) and cut in ("", cuts[1 + number // 3])
+        )
+        path = address(colour, cut)
+        text = originals.new_page(plot.site, html.escape(path), plot.fill("The $slug range"), f"{content}</ul>")
+        plot.put(path, Resource(text.replace("</head>", f"{tag}</head>") if colour or cut else text))
+    link(base).apply(plot)
+    plot.path = base
+    listed(entry(base)).apply(plot)
 
 
 def partner_responds(status: int) -> Edit:
@@ -210,6 +239,14 @@ PLANTERS = [
         "dead-end-page",
         [fresh() + swap_all(ANCHOR_TAGS), fresh() + swap_all(ANCHOR_TAGS) + link("$partner/")],
         near=[fresh() + swap_all(ANCHOR_TAGS) + link("/", "the front page")],
+    ),
+    Planter(
+        "facet-explosion",
+        [filtered("{}={}"), filtered("{}/{}/"), filtered("{}-{}/")],
+        near=[filtered("{}={}", '<meta name="robots" content="noindex, follow">')],
+        also=["facet-indexable", "thin-content"],
+        near_also=["thin-content"],
+        whole_site=True,
     ),
     Planter(
         "crawl-trap",

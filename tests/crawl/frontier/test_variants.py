@@ -64,7 +64,8 @@ def test_an_audit_that_left_only_filters_has_seen_the_site(serve, audit):
     assert [issue.url for issue in result.issues("orphan-page")] == [server.url("/orpo")]
     assert not any("candidates" in limitation for limitation in result.limitations)
     assert "/kuva.png" in server.paths("HEAD")  # More pages link to each filter than to it, and one check is allowed.
-    assert result.rules["server-error"].not_checked >= summary.discovered_not_crawled > 0
+    assert result.rules["server-error"].checked == summary.pages
+    assert result.changes.counts["not_rechecked"] > 0 == result.changes.counts["fixed"]
 
 
 def test_an_audit_that_left_a_real_page_is_still_partial(serve, audit):
