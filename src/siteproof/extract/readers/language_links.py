@@ -19,6 +19,7 @@ _MAX_LABEL_CHARS = 40
 _MAX_LABEL_WORDS = 4
 _NAMES = frozenset(spelling for name in CODES_BY_NAME for spelling in (name, name.title(), name.upper()))
 _CODES = frozenset(spelling for code in ENGLISH_NAMES for spelling in (code, code.title(), code.upper()))
+_CODES |= {"en-GB", "en-US", "pt-BR", "pt-PT", "zh-CN", "zh-TW"}
 _CODE_LABEL = re.compile(r"\W*([a-z]{2})(?:[-_]([a-z]{2}))?\W*")
 _PUNCTUATION = re.compile(r"[()\[\]|,.:/]")
 _SWITCHER = "[class*=lang],[id*=lang],[class*=locale]"
@@ -34,10 +35,9 @@ def read_language_links(parsed: ParsedPage, links: LinkReader) -> None:
 
 
 def _labelled(parsed: ParsedPage, links: LinkReader) -> Iterator[tuple[Element, str, str]]:
-    if _may_have_switcher(parsed, links):
-        for anchor, url in islice(links.with_urls(), _MAX_ANCHORS):
-            if language := _language_of(anchor):
-                yield anchor, url, language
+    for anchor, url in _candidates(parsed, links):
+        if language := _language_of(anchor):
+            yield anchor, url, language
     for menu in parsed.by_tag("select")[:10]:
         for option in islice(menu.iter_elements("option"), _MAX_LINKS):
             address = option.attr("value") or ""
@@ -45,13 +45,21 @@ def _labelled(parsed: ParsedPage, links: LinkReader) -> Iterator[tuple[Element, 
                 yield option, target, language
 
 
-def _may_have_switcher(parsed: ParsedPage, links: LinkReader) -> bool:
-    """A quick test that spares most pages a look at each anchor."""
+def _candidates(parsed: ParsedPage, links: LinkReader) -> Iterator[tuple[Element, str]]:
+    """Yield the anchors that may name a language. Tests of all labels at once spare most pages a look at each."""
     labels = [link.text for link in links.links.values()]
-    labels += [image.attr("alt") or "" for image in parsed.by_tag("img")]
-    if not _CODES.isdisjoint(labels) or not _NAMES.isdisjoint(" ".join(labels).split()):
-        return True
-    return not parsed.facts.alternates and b"hreflang" in parsed.source
+    if _names_a_language(labels):
+        named = {text for text in labels if text in _CODES or not _NAMES.isdisjoint(text.split())}
+        urls = {url for url, link in links.links.items() if link.text in named}
+        yield from (pair for pair in islice(links.with_urls(), _MAX_ANCHORS) if pair[1] in urls)
+    flags = links.terse[:_MAX_LINKS]  # Links with no text, as a flag is.
+    if flags and not _names_a_language([image.attr("alt") or "" for image in parsed.by_tag("img")]):
+        flags = [anchor for anchor in flags if anchor.attr("hreflang")]
+    yield from ((anchor, target) for anchor in flags if (target := parsed.web_url(anchor.attr("href") or "")))
+
+
+def _names_a_language(labels: list[str]) -> bool:
+    return not _CODES.isdisjoint(labels) or not _NAMES.isdisjoint(" ".join(labels).split())
 
 
 def _language_of(anchor: Element) -> str:

@@ -22,8 +22,8 @@ WRITTEN_DATE = re.compile(
     r"|\b\d\d?(st|nd|rd|th|\.)? [^\W\d]{3,10}\.?,? (19|20)\d\d\b"
     r"|\b[A-Z][a-z]{2,8}\.? \d\d?(st|nd|rd|th)?, (19|20)\d\d\b"
 )
-# These are parts of the word in several languages. Most pages have none in their source, which spares a search.
-_BREADCRUMB_STEMS = ("rumb", "krume", "ariane")
+# Parts of "breadcrumb" and its translations, by language. A page with none in its source is spared a search.
+_BREADCRUMB_STEMS = {"de": ("rumb", "krume"), "fr": ("rumb", "ariane"), "es": ("rumb", "migas")}
 _BREADCRUMB = ",".join(f"[{name}*=%s i]:not(html,body)" for name in ("class", "id", "aria-label"))
 _EDGE_CHARS = 400  # A byline stands within this many characters of an article's start or end.
 
@@ -34,7 +34,7 @@ def read_structured(parsed: ParsedPage) -> None:
     read_inline_data(parsed)
     parsed.html.structured.has_breadcrumb = any(
         stem.encode() in parsed.source and parsed.body.select_one(_BREADCRUMB.replace("%s", stem)) is not None
-        for stem in _BREADCRUMB_STEMS
+        for stem in _BREADCRUMB_STEMS.get(parsed.html.lang.value[:2], ("rumb",))
     )
     for name in _SOCIAL_TAGS:
         for tag in parsed.meta_by_name(name)[:1]:

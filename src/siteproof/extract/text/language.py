@@ -43,7 +43,7 @@ def read_language(parsed: ParsedPage, content: Content) -> None:
     """Record the language of the main content, unless it has too little prose or is in no one known language."""
     html, text = parsed.html, content.main_text[:_MAX_SCANNED_CHARS]
     declared = primary_language(html.lang.value)
-    if html.main_word_count < _MIN_WORDS or not _SENTENCE_END.search(text):
+    if html.main_word_count < _MIN_WORDS or not _has_sentences(text):
         return
     if declared in ("", "en") and (text.count(" the ") + text.count(" and ")) * _CHARS_PER_ENGLISH_SIGN > len(text):
         html.prose.language = "en"
@@ -53,6 +53,13 @@ def read_language(parsed: ParsedPage, content: Content) -> None:
         is_as_declared = are_close(declared, found.value)
         html.prose.language = declared if is_as_declared else found.value
         html.prose.undeclared_language = None if is_as_declared else found
+
+
+def _has_sentences(text: str) -> bool:
+    """Whether the text is more than a list of words. The pattern is slow, so quicker tests come first."""
+    if text.isascii() and not ("." in text or "?" in text or "!" in text):
+        return False
+    return _SENTENCE_END.search(text) is not None
 
 
 def _first_sample(content: Content) -> str:

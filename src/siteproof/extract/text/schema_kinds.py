@@ -15,11 +15,13 @@ from siteproof.model.url.parsing import path_of
 
 _MAX_LISTS = 8
 _MAX_ITEMS = 30
+_MAX_ROW_CHARS = 300  # With its indentation.
 _MAX_TIMES = 4  # A page with more dates lists events.
 _MAX_TEXT_CHARS = 6000
 _LEAD_CHARS = 600
 _HEADING_CHARS = 150
 _BYLINE_CHARS = 120
+_DATE_CHARS = 25
 _MIN_QUANTITIES = 3
 
 _KITCHEN_UNITS = (
@@ -54,6 +56,7 @@ _CLOCK_TIME = re.compile(
 )
 _CALENDAR_LINK = "a[href$='.ics'],a[href*='.ics?'],a[href^='webcal:'],a[href*='calendar/render']"
 _VENUE = "address:not([class*=author],:has([rel~=author])),a[href*='/maps'],a[href*='openstreetmap'],a[href^='geo:']"
+_YEAR = re.compile(r"20\d\d|19\d\d")
 _UPDATED = re.compile(r"updated|modified|edited|revised|effective|as of|stand|aktualis|à jour|actualiz|aggiorn", re.I)
 
 
@@ -70,10 +73,11 @@ def read_schema_kind(parsed: ParsedPage, content: Content) -> None:
 def _recipe_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     """Return the ingredients, if the page lists kitchen quantities and also has steps or a recipe's URL."""
     has_path = _RECIPE_PATH.search(path) is not None
-    if not has_path and b"<ol" not in parsed.source and "°".encode() not in parsed.source:
+    if not (has_path or "°" in content.main_text or next(content.main.iter_elements("ol"), None) is not None):
         return None
     for holder in islice(content.main.iter_elements(("ul", "table")), _MAX_LISTS):
-        if not _QUANTITY.search(" ".join(holder.text[:1000].split())[:150]):
+        first_rows = (row.text for row in islice(holder.iter_elements(("li", "tr")), _MIN_QUANTITIES))
+        if not any(len(text) < _MAX_ROW_CHARS and _QUANTITY.search(" ".join(text.split())) for text in first_rows):
             continue
         rows = (row for row in islice(holder.iter_elements(("li", "tr")), _MAX_ITEMS) if row.select_one("a") is None)
         items = [" ".join(row.stripped_strings) for row in rows]
@@ -111,11 +115,9 @@ def _way_to_apply(main: Element) -> str | None:
 
 def _event_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     """Return the event's date, if two of these go with it: an event's URL, a time, a venue and a calendar file."""
-    has_path, times = _EVENT_PATH.search(path) is not None, parsed.by_tag("time")
-    may_have_more = (times and b"maps" in parsed.source) or next(
-        content.main.iter_elements("address"), None
-    ) is not None
-    if not (has_path or may_have_more or b".ics" in parsed.source):
+    has_path = _EVENT_PATH.search(path) is not None
+    shows_time = any(":" in time.text for time in parsed.by_tag("time")[:_MAX_TIMES])
+    if not (has_path or shows_time or next(content.main.iter_elements("address"), None) is not None):
         return None
     main, lead = content.main, content.main_text[:_LEAD_CHARS]
     dated = main.select("time[datetime*='-']")
@@ -135,8 +137,9 @@ def _post_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     lead = content.main_text[max(0, at - _BYLINE_CHARS // 2) : at + len(heading) + _BYLINE_CHARS]
     shown = (" ".join(time.text.split()) for time in parsed.by_tag("time")[:_MAX_TIMES])
     date = next((text for text in shown if text and text in lead), None)
-    if not date and ("20" in lead or "19" in lead) and (written := WRITTEN_DATE.search(lead)):
-        date = written[0]
+    # The pattern of a whole date is slow, so it is tried only around a year.
+    around = ((max(0, year.start() - _DATE_CHARS), year.end() + _DATE_CHARS) for year in _YEAR.finditer(lead))
+    date = date or next((written[0] for span in around if (written := WRITTEN_DATE.search(lead, *span))), None)
     return date if date and not _UPDATED.search(lead.partition(date)[0][-30:]) else None
 
 
