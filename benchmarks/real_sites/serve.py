@@ -7,26 +7,10 @@ from pathlib import Path
 
 from benchmarks.real_sites import APPLICATION_PORTS, PORTS, origin_of, wordpress
 from benchmarks.real_sites.applications import application
-from benchmarks.real_sites.programs import MissingError, running
+from benchmarks.real_sites.apps.hosting import nginx_in
+from benchmarks.real_sites.programs import MissingError
 from tests.support.nginx import MANUAL
 
-_CONFIG = """
-daemon off;
-master_process off;
-pid nginx.pid;
-error_log error.log;
-events {{}}
-http {{
-    include /etc/nginx/mime.types;
-    default_type application/octet-stream;
-    access_log off;
-    gzip on;
-    gzip_types text/css application/javascript image/svg+xml;
-    client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
-    uwsgi_temp_path temp; scgi_temp_path temp;
-    {servers}
-}}
-"""
 _PHP = """
 index index.php;
 location / {{ try_files $uri $uri/ /index.php?$args; }}
@@ -51,9 +35,7 @@ def serve(folder: Path, names: list[str]) -> None:
             stack.enter_context(wordpress.database(folder / "wordpress"))
             stack.enter_context(wordpress.php(folder / "wordpress"))
         servers = "\n".join(_server(name, root) for name, root in roots.items())
-        (home / "nginx.conf").write_text(_CONFIG.format(servers=servers), encoding="utf-8")
-        flags = ["-p", str(home), "-c", "nginx.conf", "-e", "stderr"]
-        nginx = stack.enter_context(running("nginx", *flags, ready=home / "nginx.pid"))
+        nginx = stack.enter_context(nginx_in(home, servers))
         urls = {name: f"{origin_of(name)}/" for name in roots}
         urls |= {app.name: stack.enter_context(app.serve(APPLICATION_PORTS[app.name])) for app in apps}
         for name in names:

@@ -46,7 +46,7 @@ def find_nginx():
     return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
-def has_manual():
+def has_manual() -> bool:
     return (MANUAL / "index.html").is_file()
 
 

@@ -1,5 +1,6 @@
-"""An nginx for one site, which keeps the truth about a page from all who do not ask for it."""
+"""Runs nginx, which keeps the truth about a page from all who do not ask for it."""
 
+import subprocess
 import urllib.error
 import urllib.request
 from contextlib import AbstractContextManager
@@ -25,22 +26,28 @@ http {{
     proxy_cache_path proxied keys_zone=proxied:8m inactive=1d;
     fastcgi_cache_path scripted keys_zone=scripted:8m inactive=1d;
     map $http_x_truth $truth {{ yes $upstream_http_x_truth; }}
-    server {{
-        listen 127.0.0.1:{port};
-        proxy_hide_header X-Truth;
-        fastcgi_hide_header X-Truth;
-        add_header X-Truth $truth always;
-        include "{source}/*.nginx";
-        {rules}
-    }}
+    {servers}
+}}
+"""
+_SERVER = """
+server {{
+    listen 127.0.0.1:{port};
+    proxy_hide_header X-Truth;
+    fastcgi_hide_header X-Truth;
+    add_header X-Truth $truth always;
+    include "{source}/*.nginx";
+    {rules}
 }}
 """
 
 
 def nginx(source: Path, port: int, rules: str) -> AbstractContextManager[object]:
     """Files named *.nginx in the source are part of the server's config, so that a change can edit it."""
-    home = source.parent
-    (home / "nginx.conf").write_text(_CONFIG.format(port=port, source=source, rules=rules), encoding="utf-8")
+    return nginx_in(source.parent, _SERVER.format(port=port, source=source, rules=rules))
+
+
+def nginx_in(home: Path, servers: str) -> AbstractContextManager[subprocess.Popen[bytes]]:
+    (home / "nginx.conf").write_text(_CONFIG.format(servers=servers), encoding="utf-8")
     return running("nginx", "-p", home, "-c", "nginx.conf", "-e", "stderr", ready=home / "nginx.pid")
 
 
