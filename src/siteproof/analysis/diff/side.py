@@ -25,8 +25,8 @@ from siteproof.store.audit.urls import UrlTable
 from siteproof.store.masking import Masker
 from siteproof.store.queries.extent import is_cut_short
 from siteproof.store.queries.facts import StoredFacts
-from siteproof.store.queries.roles import StoredRoles
 from siteproof.store.queries.history import FindingRow, StoredHistory, UrlState
+from siteproof.store.queries.roles import StoredRoles
 
 Hashes = NDArray[np.uint64]
 

@@ -121,8 +121,10 @@ def _with_urls(parsed: ParsedPage, group: _Group, characters: int) -> Cards | No
         own = [link for link in links if uses[link.attr("href")] == 1]
         if len(own) > 1:
             own = [next(filter(_is_title, own), None) or max(own, key=lambda link: len(link.text.strip()))]
-        url = parsed.web_url(own[0].attr("href") or "") if own else None
-        if url and url.startswith(root) and url != parsed.url:
+        href = (own[0].attr("href") or "") if own else ""
+        url = parsed.web_url(href) if href else None
+        is_permalink = url is not None and "#" in href and url.partition("?")[0] == parsed.url.partition("?")[0]
+        if url and url.startswith(root) and url != parsed.url and not is_permalink:
             if path_and_query(url) in ("/", "/index.html"):
                 return None
             urls.append(url)

@@ -52,9 +52,10 @@ def by_template(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None
     is_sure = verdicts.because(Reason.DECLARED_PRODUCT, Reason.PRICED_IN_A_LIST, Reason.PRICED_CARDS)
     is_sure |= verdicts.because(Reason.PAGED_CARDS, Reason.DECLARED_LISTING, Reason.DECLARED_ARTICLE)
     # Where one layout serves a whole small site, these still tell its pages apart.
+    is_plain_list = (signs.page["teaser_cards"] >= 2) | (signs.page["cards"] >= 5)
     unlike = {
         PageType.ARTICLE: verdicts.because(Reason.ORDER_FORM)
-        | (verdicts.because(Reason.CARDS) & (signs.page["teaser_cards"] >= 2) & (signs.page["prose"] < SOME_PROSE))
+        | (verdicts.because(Reason.CARDS) & is_plain_list & (signs.page["prose"] < SOME_PROSE))
         | (verdicts.undecided & (signs.page["post_forms"] > 0) & (signs.listed == 0)),
         PageType.PRODUCT: (signs.page["prices"] == 0) & (signs.listed == 0) & signs.has(UrlTrait.TOP_LEVEL),
         PageType.LISTING: verdicts.because(Reason.PROSE) & (signs.page["cards"] == 0) & (signs.page["links"] < 2),
