@@ -32,16 +32,17 @@ class PlainSite:
     def paths(self, *kinds):
         return sorted(path for path, kind in self.kinds.items() if kind in kinds)
 
-    def _add(self, kind, path, heading, body):
+    def _add(self, kind, path, heading, body, *, has_menu=True):
         head = NOINDEX if {kind, path} & set(self.noindex) else ""
         canonical = self.canonical.get(path) or self.canonical.get(kind) or path
         canonical = path.partition("?")[0] if canonical == "bare" else canonical
         body += self.extra.get(path, self.extra.get(kind, ""))
+        menu = self.menu if has_menu else ""
         self.kinds[path] = kind
         self._routes[path] = Reply(
             f'<!doctype html><html lang="fi"><head><meta charset="utf-8"><title>{heading} - Esimerkki Oy</title>'
             f'<meta name="viewport" content="width=device-width"><link rel="canonical" href="{{origin}}{canonical}">'
-            f"{head}</head><body><div>{self.menu}</div><div><h1>{heading}</h1>{body}</div><div>Esimerkki Oy</div></body>"
+            f"{head}</head><body><div>{menu}</div><div><h1>{heading}</h1>{body}</div><div>Esimerkki Oy</div></body>"
         )
 
 
@@ -102,4 +103,4 @@ class Wiki(PlainSite):
             editor = f'<form method="post"><textarea name="t">{prose(name, 220)}</textarea><button>OK</button></form>'
             self._add("tool", f"{path}/henshu", f"{name}を直す", editor)
             self._add("tool", f"{path}?m=rireki", f"{name}の昔", "<ul><li>2024-01-02 太郎<li>2024-03-04 花子</ul>")
-            self._add("tool", f"/kami/{name}", name, text(name))
+            self._add("tool", f"/kami/{name}", name, text(name), has_menu=False)

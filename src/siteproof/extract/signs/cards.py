@@ -48,7 +48,9 @@ def find_cards(parsed: ParsedPage, main: Element) -> Cards:
         sizes = [text_size(card) for card in group]
         total = sum(sizes)
         is_even = max(sizes) <= total * (0.8 if len(sizes) == 2 else 0.6)
-        if total > best.characters * 1.5 and is_even and not _are_sections(parsed, group, total):
+        # Fewer and larger elements are only rows of the cards, unless they hold much more.
+        is_larger = total > best.characters * (1 if len(group) >= 0.8 * len(best.elements) else 1.5)
+        if is_larger and is_even and not _are_sections(parsed, group, total):
             best = _with_urls(parsed, group, total) or best
     return best
 
@@ -116,6 +118,11 @@ def _with_urls(parsed: ParsedPage, group: _Group, characters: int) -> Cards | No
     root = f"{origin_of(parsed.url)}/"
     cards = list(islice(group.values(), _MAX_CARDS))
     uses = Counter(href for links in cards for href in {link.attr("href") for link in links})
+    # The parts of a layout are alike too, but one has the link to the home page, or the only h1.
+    if any(href in ("/", root, "/index.html") for href in uses):
+        return None
+    if len(parsed.by_tag("h1")) == 1 and not group.keys().isdisjoint(parsed.by_tag("h1")[0].ancestors):
+        return None
     urls = []
     for links in cards:
         own = [link for link in links if uses[link.attr("href")] == 1]

@@ -49,6 +49,7 @@ def read_signs(parsed: ParsedPage, content: Content) -> None:
         heading=zlib.crc32(heading.encode(errors="replace")),
         hints=hints_in(heading) if len(heading) <= _MAX_HEADING_CHARS else 0,
         declared=_declared(html),
+        is_plain=html.word_count == html.main_word_count and html.main_internal_links < 2,
         nofollow_keys=url_keys(link.value for link in html.anchors.nofollow),
     )
     read_forms(parsed, main, signs)

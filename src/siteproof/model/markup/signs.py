@@ -39,6 +39,7 @@ class Signs(Struct, array_like=True, omit_defaults=True, gc=False):
     search_keys: bytes = b""  # Each search form's path without and with its field, as in "/find?" and "/find?q".
     order_keys: bytes = b""  # Where the forms beside a price post to.
     nofollow_keys: bytes = b""
+    is_plain: bool = False  # It has no menu, header or footer, as a view for printing has none.
 
 
 def url_key(url: str) -> int:

@@ -102,6 +102,10 @@ def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
     verdicts.decide(Reason.ARTICLE_FOLDER, is_one_of_several & signs.hinted(Hint.ARTICLE, "above"))
     is_from_a_list = verdicts.are(PageType.LISTING, PageType.HOME)[signs.graph.reached_from]
     verdicts.decide(Reason.TEASED, is_one_of_several & is_from_a_list & (signs.teased > 0))
+    # A bare list of names is enough where they are the most that the site has.
+    is_the_bulk = kinds.count(is_item) > (signs.is_read & verdicts.are(PageType.ARTICLE, PageType.PRODUCT)).sum()
+    is_indexed = verdicts.are(PageType.LISTING)[signs.graph.reached_from] & (signs.listed > 0)
+    verdicts.decide(Reason.TEASED, is_one_of_several & is_indexed & is_the_bulk & ~signs.has(UrlTrait.TOP_LEVEL))
 
 
 def is_archive(signs: SiteSigns) -> Mask:

@@ -28,7 +28,7 @@ T = TypeVar("T")
 _DECLARED: tuple[Declared, ...] = get_args(Declared)
 _COUNTS = (
     *("words", "links", "prose", "heading", "hints", "cards", "card_share", "priced_cards", "teaser_cards", "pager"),
-    *("prices", "has_order_form", "has_button", "passwords", "post_forms", "editors"),
+    *("prices", "has_order_form", "has_button", "passwords", "post_forms", "editors", "is_plain"),
 )
 _PAGE = np.dtype([(name, np.uint32) for name in (*_COUNTS, "declared", "echoes", "card_set")])
 _URL = np.dtype([(name, np.uint32) for name in ("key", "path", "kind", "view", "canonical", "traits", "own", "above")])

@@ -30,8 +30,10 @@ def find_searches(signs: SiteSigns, verdicts: Verdicts) -> None:
     verdicts.overrule(Reason.NAMED_SEARCH, signs.declares("search"))
     # A list may have a form that searches itself, and a script may serve every page of a site.
     is_only_a_form = is_target & ~signs.has(UrlTrait.QUERY) & may_be & (page["cards"] == 0) & is_bare
-    verdicts.overrule(Reason.SEARCH_TARGET, signs.has(UrlTrait.SEARCH_FORM) | (is_only_a_form & signs.is_read))
-    verdicts.overrule(Reason.ECHOES_QUERY, page["echoes"] > 0)
+    is_no_tool = signs.variants != Variant.TOOL  # A tool may have a field for the page that it is about.
+    is_sent_to = signs.has(UrlTrait.SEARCH_FORM) | (is_only_a_form & signs.is_read)
+    verdicts.overrule(Reason.SEARCH_TARGET, is_sent_to & is_no_tool)
+    verdicts.overrule(Reason.ECHOES_QUERY, (page["echoes"] > 0) & is_no_tool)
 
 
 def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None:
@@ -52,7 +54,8 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
     )
     is_prose = templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read) | ~is_bare
     is_prose &= ~signs.has(UrlTrait.NUMBERED)
-    verdicts.overrule(Reason.NAMED_PROFILE, is_profile & ((signs.is_read & ~is_prose) | is_kept_out))
+    is_list = verdicts.are(PageType.LISTING) & ~signs.has(UrlTrait.NUMBERED)
+    verdicts.overrule(Reason.NAMED_PROFILE, is_profile & ((signs.is_read & ~is_prose & ~is_list) | is_kept_out))
     verdicts.overrule(Reason.ORDER_TARGET, may_be & is_bare & (signs.orders >= 2) & (page["priced_cards"] == 0))
     # An article that a password protects is still in the site's lists.
     is_locked_item = (signs.teased > 0) & ~is_named & templates.mostly(verdicts.are(PageType.ARTICLE), signs.is_read)
@@ -78,13 +81,15 @@ def take_variants(signs: SiteSigns, verdicts: Verdicts) -> None:
         is_list | signs.has(UrlTrait.QUERY) | (is_list | (variants == Variant.FACET))[signs.graph.reached_from]
     )
     verdicts.overrule(Reason.FILTERED, may_be & may_be_list & (variants == Variant.FACET))
-    verdicts.overrule(Reason.VIEW_OF_A_PAGE, may_be & (variants == Variant.TOOL))
+    is_a_page = _stands_alone(signs) | (_is_a_text(signs) & (variants != Variant.TOOL)[signs.graph.reached_from])
+    verdicts.overrule(Reason.VIEW_OF_A_PAGE, may_be & (variants == Variant.TOOL) & ~is_a_page)
 
 
 def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: Callable[[int], str]) -> None:
     """Find the views about other pages. Several pages each link to a URL that adds the same words to their own."""
     page, read, subject = signs.page, signs.is_read, signs.graph.reached_from
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH, PageType.FACET)
+    may_be &= ~_stands_alone(signs)
     is_named = signs.hinted(Hint.TOOL, "own", "above")
     is_candidate = may_be & (signs.url["view"] != 0) & (is_named | ~_is_the_page_itself(signs))
     views = Groups(signs.url["view"], is_candidate)
@@ -105,6 +110,7 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
         is_named | (~is_other_prose & (is_one_each | signs.has(UrlTrait.QUERY)))
     )
     is_unlisted = ~mostly(signs.final_urls.in_sitemap)
+    is_tool |= is_unlisted & mostly(is_copy & (page["is_plain"] > page["is_plain"][subject]), read)
     is_tool |= is_unlisted & is_named & ~is_other_prose & is_one_each
     is_tool |= is_unlisted & mostly(
         (is_bare | is_copy) & (page["post_forms"] > page["post_forms"][subject] * is_copy), read
@@ -120,6 +126,7 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     verdicts.overrule(Reason.NAMED_TOOL, may_be & ~verdicts.are(PageType.TOOL) & is_marked & is_no_content)
     _follow_tools(signs, verdicts, may_be & ~signs.final_urls.in_sitemap, url_of)
     is_like = templates.mostly(verdicts.are(PageType.TOOL), read, 0.75, least=3) & (is_marked | verdicts.undecided)
+    is_like &= ~_is_a_text(signs) & ~verdicts.are(PageType.LISTING, PageType.PRODUCT)
     verdicts.overrule(Reason.LIKE_TOOLS, may_be & is_like & ~verdicts.are(PageType.TOOL) & ~signs.final_urls.in_sitemap)
 
 
@@ -145,6 +152,10 @@ def find_facets(signs: SiteSigns, verdicts: Verdicts) -> None:
     page, base = signs.page, signs.ids_of(signs.url["path"])
     is_list = verdicts.are(PageType.LISTING) | (verdicts.are(PageType.HOME) & (page["card_share"] >= 35))
     may_be = signs.has(UrlTrait.QUERY) & is_list[base] & (verdicts.are(PageType.LISTING) | verdicts.undecided)
+    # Nothing that was seen of a listing's disallowed views makes them tools.
+    is_unseen_view = verdicts.because(Reason.VIEW_OF_A_PAGE) & ~signs.is_read & ~signs.hinted(Hint.TOOL, "own", "above")
+    is_of_lists = Groups(signs.url["view"], is_unseen_view).mostly(is_list[base], is_unseen_view, 0.8)
+    may_be |= signs.has(UrlTrait.QUERY) & is_list[base] & is_of_lists
     may_be &= (signs.final_urls.status < 300) & ~_is_the_page_itself(signs)
     is_same_list = (page["heading"] == page["heading"][base]) | (signs.url["canonical"] == signs.url["path"])
     is_script = verdicts.are(PageType.HOME)[base]  # The root's parameters often choose other pages altogether.
@@ -169,6 +180,22 @@ def find_screens(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
     verdicts.overrule(Reason.SCREEN, is_screen | is_its_view)
 
 
+def _stands_alone(signs: SiteSigns) -> Mask:
+    """Return a mask of the indexable pages with a heading and a text of their own, as a product's manual has."""
+    page = signs.page
+    has_own_text = (page["prose"] >= MUCH_PROSE) & (page["heading"] != page["heading"][signs.graph.reached_from])
+    is_marked = signs.hinted(Hint.TOOL, "own", "above") | signs.has(UrlTrait.QUERY) | signs.is_nofollowed
+    mask: Mask = signs.final_urls.indexable & has_own_text & (page["editors"] == 0) & ~is_marked
+    return mask
+
+
+def _is_a_text(signs: SiteSigns) -> Mask:
+    """Return a mask of the pages of prose whose URL says nothing of another page. A noindex makes none a tool."""
+    is_marked = signs.hinted(Hint.TOOL, "own", "above") | signs.has(UrlTrait.QUERY) | (signs.url["view"] != 0)
+    mask: Mask = (signs.page["prose"] >= SOME_PROSE) & (signs.page["editors"] == 0) & ~is_marked
+    return mask
+
+
 def _is_the_page_itself(signs: SiteSigns) -> Mask:
     """Return a mask of the URLs whose parameters only choose a later page, or change nothing."""
     return np.isin(signs.variants, (Variant.PAGINATED, Variant.DUPLICATE))
@@ -177,6 +204,10 @@ def _is_the_page_itself(signs: SiteSigns) -> Mask:
 def _may_be_utility(signs: SiteSigns, verdicts: Verdicts) -> Mask:
     is_content = verdicts.are(PageType.HOME, PageType.ERROR) | verdicts.because(Reason.DECLARED_PRODUCT)
     is_content |= (signs.priced > 0) | (verdicts.because(Reason.DECLARED_ARTICLE) & ~signs.has(UrlTrait.QUERY))
+    # A word in the URL of a long text that the sitemap lists is only a word.
+    is_long = verdicts.because(Reason.PROSE) & (signs.page["prose"] >= MUCH_PROSE)
+    has_no_form = signs.page["passwords"] + signs.page["editors"] == 0
+    is_content |= signs.final_urls.in_sitemap & is_long & has_no_form & ~signs.has(UrlTrait.QUERY | UrlTrait.NUMBERED)
     return signs.is_page & ~is_content
 
 

@@ -11,7 +11,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.results.structure import PageType
 from siteproof.model.text import shorten
-from siteproof.model.url.parsing import is_web, same_page
+from siteproof.model.url.parsing import is_web, path_of, same_page
 from siteproof.rules.builtin.international.alternates import has_alternate
 from siteproof.rules.causes import Explains
 from siteproof.rules.helpers.audit_kinds import can_compare
@@ -229,7 +229,7 @@ def _copies(urls: Sequence[str], page: Page, site: Site, *, same_content: bool =
 def _describe_competitors(sharers: Sharers, page: Page, site: Site, *, series_may_share: bool = False) -> str:
     """Name the pages that compete with this one, as in "/a, /b, /c (12 pages in all)", or return "" if none does."""
     others = (
-        url for url in sharers.urls if url != page.url and not (series_may_share and _in_one_series(page.url, url))
+        url for url in sharers.urls if url != page.url and not (series_may_share and _in_one_series(page, url, site))
     )
     competitors = (url for url in others if competes_with(page, url, site))
     named = [site.short(url) for url in islice(competitors, _MAX_COMPETITORS_NAMED)]
@@ -237,8 +237,13 @@ def _describe_competitors(sharers: Sharers, page: Page, site: Site, *, series_ma
     return ", ".join(named) + in_all
 
 
-def _in_one_series(url: str, other: str) -> bool:
-    """Whether both URLs are pages of one list, which may share a title. ?p= is no proof, as it numbers posts too."""
+def _in_one_series(page: Page, other: str, site: Site) -> bool:
+    """Whether both are pages of one list, which may share a title. ?p= is no proof, as it numbers posts too."""
+    url = page.url
+    if page.page_type is PageType.LISTING and page.html.signs.pager and path_of(url) == path_of(other):
+        signs, twin = page.html.signs, site.page(other)
+        if twin and twin.html.signs.heading == signs.heading and twin.html.signs.card_keys != signs.card_keys:
+            return True
     (series, number), (other_series, other_number) = split_page_number(url), split_page_number(other)
     return number != other_number and same_page(series, other_series) and is_listing(url if number > 1 else other)
 

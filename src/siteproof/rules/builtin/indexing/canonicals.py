@@ -170,7 +170,9 @@ def canonical_relative(page: Page) -> Findings:
     Category.INDEXING,
     applies=declares_canonical,
     source=CANONICALS,
-    traits=Traits(parts=("indexability",), sitemap="stricter_if_listed", hides_page="if_not_indexable"),
+    traits=Traits(
+        by_page_type=True, parts=("indexability",), sitemap="stricter_if_listed", hides_page="if_not_indexable"
+    ),
     advice={
         "Sphinx": "canonicals come from html_baseurl in conf.py.",
         "MkDocs": "canonicals come from site_url in mkdocs.yml.",
@@ -222,7 +224,7 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
             detail = f"A sitemap lists this page, but its canonical points to {site.short(url)}."
             cause = f"{{where}} has a canonical to {site.short(url)}"
             yield Finding(detail, canonical, url, cause=cause, gap="{where} has a canonical to another page")
-        elif not same_page(url, page.url.partition("?")[0]):
+        elif is_main_content(page) or not same_page(url, page.url.partition("?")[0]):
             yield from _judge_variant(page, canonical, site)
 
 

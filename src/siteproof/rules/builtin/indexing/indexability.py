@@ -93,15 +93,17 @@ def noindex_on_200(page: Page, site: Site) -> Findings:
 def robots_blocked(page: Page, site: Site) -> Findings:
     """The robots.txt file keeps Googlebot from a page that is meant for search.
 
-    That is the start URL, a sitemap URL, an article or a product.
-    Google cannot read a page that it may not fetch, so at best the page is listed as a bare URL. As in RFC 9309, the
-    longest rule that matches decides, and Allow wins a tie. A page that was not read is known by how it is linked.
-    It is medium for a facet, search, account page or tool, where only the sitemap is wrong.
+    Google cannot read a page that it may not fetch, so at best the page is listed as a bare URL. This judges the start
+    URL, the sitemap's URLs, and articles and products, which are known by how they are linked. It is medium for a
+    facet, search, account page or tool, where only the sitemap is wrong. As in RFC 9309, the longest rule that matches
+    decides, and Allow wins a tie.
 
     Fix: remove or narrow the Disallow line, or take the URL out of the sitemap if it is meant to be blocked.
     """
     for url in redirect_chain_from(site, page.url).urls if page.is_start else (page.url,):
         if line := site.robots_line(url, "Googlebot"):
+            if not (page.is_start or page.in_sitemap) and line in site.once(_lines_at_the_start):
+                return  # The finding on the start URL stands for the whole site.
             what = "this URL, which a sitemap lists" if page.in_sitemap else f"this {page.page_type} page"
             is_minor = is_utility(page) and not page.is_start
             fault = (
@@ -116,6 +118,10 @@ def robots_blocked(page: Page, site: Site) -> Findings:
                 severity=Severity.MEDIUM if is_minor else None,
             )
             return
+
+
+def _lines_at_the_start(site: Site) -> list[Seen | None]:
+    return [site.robots_line(url, "Googlebot") for url in redirect_chain_from(site, site.record.start_url).urls]
 
 
 @cross_page_rule(
@@ -194,7 +200,7 @@ def html_too_large(page: Page, most_bytes: int = GOOGLEBOT_MAX_BYTES) -> Finding
 
 def _meant_for_search(page: Page) -> bool | NotChecked:
     """Whether the page is HTML that is not noindex, and is either in a sitemap or no utility page, such as a cart."""
-    is_hinted = is_utility_page(page.url) and not (page.in_sitemap or is_main_content(page))
+    is_hinted = is_utility_page(page.url) and not page.in_sitemap
     return not (page.noindex or is_utility(page) or is_hinted) and html_page(page)
 
 

@@ -1,5 +1,6 @@
 """Facets, account pages and tools that search engines may index."""
 
+from siteproof.model.facts.outcomes import BlockReason
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
@@ -15,11 +16,16 @@ _TRAITS = Traits(by_page_type=True)
 
 
 def _facet(page: Page) -> bool:
-    return page.page_type is PageType.FACET and is_utility(page) and page.is_html
+    return page.page_type is PageType.FACET and _is_known_utility(page)
 
 
 def _account_page_or_tool(page: Page) -> bool:
-    return page.page_type in (PageType.ACCOUNT, PageType.TOOL) and is_utility(page) and page.is_html
+    return page.page_type in (PageType.ACCOUNT, PageType.TOOL) and _is_known_utility(page)
+
+
+def _is_known_utility(page: Page) -> bool:
+    """Whether it can be told if the page may be indexed. One that robots.txt disallows passes without being read."""
+    return is_utility(page) and (page.is_html or page.blocked_by is BlockReason.ROBOTS)
 
 
 @cross_page_rule(
