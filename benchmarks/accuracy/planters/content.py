@@ -98,6 +98,8 @@ PLANTERS = [
             fresh("/blog/ja-$slug/", f"<p>{'設定の方法と注意点を順番に説明していきます。' * 42}</p>"),
             listing(),
         ],
+        also=["schema-missing"],
+        near_also=["schema-missing"],
     ),
     Planter("content-duplicate", [twins(0), twins(0)], also=["h1-duplicate"]),
     Planter(

@@ -153,6 +153,7 @@ PLANTERS = [
         ],
         near=[body(f'<script type="application/json">["{"state " * 150_000}"]</script>')],
         also=["page-too-heavy"],
+        near_also=["template-outlier"],
     ),
     Planter(
         "meta-refresh",

@@ -1,5 +1,7 @@
 """Languages and their alternates. The page is English, and $other stands for its translation."""
 
+from dataclasses import replace
+
 from benchmarks.accuracy import markup
 from benchmarks.accuracy.edits import NOINDEX, at, body, canonical, file, head, header, redirect, swap
 from benchmarks.accuracy.plot import Edit, Planter
@@ -32,7 +34,7 @@ def pair(code: str = "de", language: str = "de") -> Edit:
     return original(code) + translation(code, language)
 
 
-PLANTERS = [
+_PLANTERS = [
     Planter(
         "hreflang-outside-head",
         [body(f'<link rel="alternate" hreflang="de" href="{THERE}">')],
@@ -126,4 +128,9 @@ PLANTERS = [
         [pair() + lang("fr"), pair() + lang("de-DE")],
         near=[pair() + lang("en-GB"), pair("pt-BR", "PT")],
     ),
+]
+# These edits change what a page declares, and its text stays English.
+_STAYS_ENGLISH = "content-language-mismatch"
+PLANTERS = [
+    replace(one, also=[*one.also, _STAYS_ENGLISH], near_also=[*one.near_also, _STAYS_ENGLISH]) for one in _PLANTERS
 ]

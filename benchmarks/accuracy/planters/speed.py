@@ -55,7 +55,7 @@ PLANTERS = [
         ],
         also=["image-too-large"],
     ),
-    Planter("slow-response", [edit_response(delay=3.2)], near=[edit_response(delay=0.1)]),
+    Planter("slow-response", [edit_response(delay=3.2)], near=[edit_response(delay=0.1)], also=["template-outlier"]),
     Planter(
         "compression-missing",
         [edit_response(compresses=False), edit_response(compresses=False) + header("Content-Encoding", "identity")],

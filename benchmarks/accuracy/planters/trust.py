@@ -77,13 +77,15 @@ PLANTERS = [
             POST + script(ARTICLE),
             POST + DATED + body('<p>By <a rel="author" href="/about/">the editor</a></p>'),
         ],
-        also=["jsonld-required"],
+        also=["jsonld-required", "schema-missing"],
+        near_also=["schema-missing"],
     ),
     Planter(
         "article-date-missing",
         [POST + SIGNED, POST + script(without(as_type(ARTICLE, "NewsArticle"), "datePublished"))],
         near=[POST + SIGNED + DATED, POST + SIGNED + body('<p><time datetime="2024-03-14">14 March 2024</time></p>')],
-        also=["jsonld-required"],
+        also=["jsonld-required", "schema-missing"],
+        near_also=["schema-missing"],
     ),
     expected_page("about-page-missing", "/about/", ("/company/who-we-are/", "Who we are"), ("/ueber-uns/", "Über uns")),
     expected_page(
