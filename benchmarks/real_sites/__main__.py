@@ -1,7 +1,8 @@
 """Builds real sites from packages into FOLDER, or serves those that are built.
 
 On Debian 12 it needs Node.js 20 and: apt install nginx python3.11-doc hugo wordpress php-fpm php-gd mariadb-server
-wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree mediawiki php-sqlite3
+wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree mediawiki php-sqlite3 dokuwiki redmine redmine-sqlite
+puma
 """
 
 import argparse

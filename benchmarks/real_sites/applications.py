@@ -11,10 +11,11 @@ from benchmarks.real_sites.apps.mkdocs import MkDocs
 from benchmarks.real_sites.apps.nextjs import NextJs
 from benchmarks.real_sites.apps.oscar import Oscar
 from benchmarks.real_sites.apps.wordpress import WordPress
+from benchmarks.real_sites.aside import ASIDE
 
 APPLICATIONS: list[type[Application]] = [Oscar, NextJs, Machina, MediaWiki, Hugo, MkDocs, Docusaurus, WordPress]
 
 
 def application(folder: Path, name: str) -> Application:
     """Applications are built in FOLDER/apps, apart from the built files of the same name that FOLDER may hold."""
-    return next(kind for kind in APPLICATIONS if kind.name == name)(folder / "apps")
+    return next(kind for kind in APPLICATIONS + ASIDE if kind.name == name)(folder / "apps")

@@ -116,7 +116,7 @@ class Redmine(Application):
         for folder in ("config", "log", "tmp", "files"):
             (source / _INSTANCE / folder).mkdir(parents=True)
         files = {
-            f"{_INSTANCE}/config/database.yml": f"production: {{adapter: sqlite3, database: {_DATABASE}}}\n",
+            f"{_INSTANCE}/config/database.yml": f"production: {{adapter: sqlite3, database: {_DATABASE}, pool: 40}}\n",
             f"{_INSTANCE}/config/secret_key.txt": secrets.token_hex(64),
             "config/additional_environment.rb": "config.log_level = :warn\n",
             "Gemfile.local": "gem 'puma'\n",
@@ -136,7 +136,8 @@ class Redmine(Application):
         shutil.copy(self.home / f"{'small' if small else 'full'}.sqlite3", source / _DATABASE)
         with closing(sqlite3.connect(source / _DATABASE)) as database:
             database.executescript((source / _SQL).read_text(encoding="utf-8"))
-        flags = ["--environment", "production", "--threads", "1:1", "--bind", f"tcp://127.0.0.1:{port}"]
+        # A thread waits on its idle connection, so there must be one for each connection of the crawl.
+        flags = ["--environment", "production", "--threads", "32:32", "--bind", f"tcp://127.0.0.1:{port}"]
         return listening("puma", *flags, cwd=source, port=port)
 
     def truth(self, url: str) -> Truth | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.real_sites.hosting import ask_truth
+from benchmarks.real_sites.apps.hosting import ask_truth
 from benchmarks.real_sites.programs import MissingError, find
 
 _MAX_START_SECONDS = 180
