@@ -93,6 +93,7 @@ class _JsonLdWriter:
     """Adds microdata and RDFa items to a page's facts as JSON-LD, up to a limit on their values."""
 
     def __init__(self, parsed: ParsedPage) -> None:
+        self._parsed = parsed
         self._items = parsed.html.structured.inline_items
         self._values = 0
 
