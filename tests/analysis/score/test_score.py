@@ -49,6 +49,26 @@ def test_unhiding_a_page_never_lowers_it_whatever_faults_that_brings_to_light():
         assert score(pages, [*faults, worst], hidden) <= score(pages, faults + revealed)
 
 
+def test_side_pages_cost_only_by_harm_and_no_fix_or_remedy_on_them_lowers_it():
+    for number, (pages, faults, hidden) in enumerate(random_sites()):
+        size = len(pages)
+        side = mask(size, *random.Random(number).sample(range(1, size), size // 2))
+
+        def on(urls, faults=faults):
+            return [one if one.urls is None else Fault(one.severity, one.urls & urls) for one in faults]
+
+        before = score(pages, faults, hidden, side=side)
+        for index in range(len(faults)):
+            assert before <= score(pages, faults[:index] + faults[index + 1 :], hidden, side=side)
+        for url_id in np.flatnonzero(side)[:3]:  # It is disallowed, and so neither read nor judged.
+            others = ~mask(size, url_id)
+            assert before <= score(pages & others, on(others), hidden & others, side=side)
+        without = score(pages & ~side, on(~side), hidden & ~side)
+        assert without * 0.75 - 1 <= before <= without
+        harmless = [one if one.severity.rank > Severity.HIGH.rank else on(~side, [one])[0] for one in faults]
+        assert score(pages, harmless, hidden, side=side) == without
+
+
 def test_size_does_not_move_it():
     for pages, faults, hidden in random_sites():
         larger = [Fault(one.severity, None if one.urls is None else np.tile(one.urls, 50)) for one in faults]

@@ -41,15 +41,14 @@ _Group = dict[Element, list[Element]]  # Like elements, each with the links in i
 def find_cards(parsed: ParsedPage, main: Element) -> Cards:
     """Return the group of cards that holds the most text. Of a grid's rows and its cells, it is the cells."""
     best = NO_CARDS
-    for group in sorted(_groups(main), key=len, reverse=True)[:_MAX_GROUPS]:
-        first = next(iter(group))
-        if (menu := first.closest(_MENUS)) is not None and menu != main and main not in menu.descendants:
+    for alike in sorted(_groups(main), key=len, reverse=True)[:_MAX_GROUPS]:
+        if len(group := _without_menus(parsed, main, alike)) < 2:
             continue
         sizes = [text_size(card) for card in group]
         total = sum(sizes)
         is_even = max(sizes) <= total * (0.8 if len(sizes) == 2 else 0.6)
         # Fewer and larger elements are only rows of the cards, unless they hold much more.
-        is_larger = total > best.characters * (1 if len(group) >= 0.8 * len(best.elements) else 1.5)
+        is_larger = total > best.characters * (1 if len(group) >= 0.8 * len(best.urls) else 1.5)
         if is_larger and is_even and not _are_sections(parsed, group, total):
             best = _with_urls(parsed, group, total) or best
     return best
@@ -82,6 +81,17 @@ def _groups(main: Element) -> list[_Group]:
                     groups[tag, style, parent.tag, _style(parent)][element] = links
             element = parent
     return [group for group in groups.values() if len(group) > 1]
+
+
+def _without_menus(parsed: ParsedPage, main: Element, group: _Group) -> _Group:
+    """Leave out the elements in a menu. Where plain markup does not name one, it has the link to the home page."""
+    home = ("/", f"{origin_of(parsed.url)}/", "/index.html")
+    menus = {card.parent for card, links in group.items() if any(link.attr("href") in home for link in links)}
+    for parent in {card.parent for card in group} - menus:
+        menu = parent.closest(_MENUS) if isinstance(parent, Element) else None
+        if menu is not None and menu != main and menu not in main.ancestors:
+            menus.add(parent)
+    return {card: links for card, links in group.items() if card.parent not in menus} if menus else group
 
 
 def _style(element: Element) -> str:
@@ -118,9 +128,7 @@ def _with_urls(parsed: ParsedPage, group: _Group, characters: int) -> Cards | No
     root = f"{origin_of(parsed.url)}/"
     cards = list(islice(group.values(), _MAX_CARDS))
     uses = Counter(href for links in cards for href in {link.attr("href") for link in links})
-    # The parts of a layout are alike too, but one has the link to the home page, or the only h1.
-    if any(href in ("/", root, "/index.html") for href in uses):
-        return None
+    # The parts of a layout are alike too, but one has the only h1.
     if len(parsed.by_tag("h1")) == 1 and not group.keys().isdisjoint(parsed.by_tag("h1")[0].ancestors):
         return None
     urls = []
