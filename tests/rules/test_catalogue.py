@@ -12,7 +12,7 @@ SEVERITIES = {
         canonical-target-noindex canonical-target-not-ok certificate-expiring client-error content-duplicate
         form-insecure head-ends-early hreflang-conflict hreflang-invalid-code hreflang-not-reciprocal
         hreflang-target-not-ok html-too-large https-missing https-redirect-missing jsonld-event-required jsonld-invalid
-        jsonld-required link-to-dev-host missing-page-returns-200 mixed-content noindex-hidden-by-robots page-timeout
+        link-to-dev-host missing-page-returns-200 mixed-content noindex-hidden-by-robots page-timeout
         page-unreachable redirect-chain redirect-loop redirect-unexpected render-changes-indexing
         resource-blocked schema-breadcrumb-required
         schema-job-required schema-local-business-required schema-product-required schema-recipe-required
@@ -22,7 +22,7 @@ SEVERITIES = {
     "medium": """ai-search-blocked aria-reference-broken broken-external-link broken-fragment button-name-missing
         canonical-chain canonical-missing charset-conflict compression-missing content-near-duplicate
         content-needs-javascript content-type-wrong cookie-insecure crawl-trap directory-listing form-label-missing
-        h1-missing host-variant-not-redirected hreflang-missing-self hreflang-missing-x-default hreflang-relative
+        h1-missing host-variant-not-redirected hreflang-missing-self hreflang-relative
         hreflang-target-not-canonical html-lang-invalid html-lang-mismatch html-lang-missing image-alt-missing
         image-too-large link-invalid link-name-missing meta-description-duplicate meta-description-missing meta-refresh
         nofollow-page open-graph-image-not-ok orphan-page page-too-heavy pagination-canonical placeholder-text
@@ -32,7 +32,7 @@ SEVERITIES = {
         zoom-disabled render-only-links render-failed javascript-error render-request-failed lcp-slow cls-high
         blocking-time-high lcp-image-lazy image-map-missing resource-url-missing canonical-ignored
         content-language-mismatch hreflang-missing listing-empty schema-missing search-results-indexable
-        template-outlier""",
+        template-outlier facet-indexable utility-page-indexable""",
     "low": """article-author-missing article-date-missing cache-headers-missing canonical-relative charset-missing
         content-type-options-missing csp-missing dead-end-page doctype-missing dom-too-large favicon-missing
         framing-unprotected h1-duplicate h1-multiple heading-order hsts-missing id-duplicate iframe-title-missing
@@ -41,7 +41,8 @@ SEVERITIES = {
         llms-txt-invalid main-landmark-missing meta-description-length meta-description-multiple open-graph-missing
         open-graph-url-mismatch page-missing-from-sitemap page-too-deep redirect-temporary render-blocking-script
         robots-directive-unknown script-duplicate sitemap-lastmod-invalid sitemap-not-in-robots title-length
-        twitter-card-invalid url-too-long url-tracking-internal render-changes-title""",
+        twitter-card-invalid url-too-long url-tracking-internal render-changes-title
+        hreflang-missing-x-default jsonld-required""",
     "info": """about-page-missing audit-blocked contact-page-missing link-to-disallowed link-to-redirect
         preview-not-indexable privacy-page-missing robots-txt-missing schema-feature-retired server-version-exposed
         snippet-restricted render-blocking-dependency""",

@@ -9,6 +9,7 @@ from benchmarks.accuracy.planters import (
     international,
     links,
     metadata,
+    page_types,
     responses,
     security,
     sitemaps,
@@ -34,5 +35,6 @@ _MODULES = (
     accessibility,
     trust,
     absences,
+    page_types,
 )
 PLANTERS = {planter.rule: planter for module in _MODULES for planter in module.PLANTERS}

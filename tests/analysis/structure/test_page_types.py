@@ -111,7 +111,13 @@ def test_a_lone_noindex_product_is_critical_and_a_listed_noindex_facet_is_the_si
 
 
 def test_a_noindex_legal_or_thank_you_page_is_a_choice_unless_a_sitemap_lists_it(run):
-    headings = {"/a": "Datenschutzerklärung", "/b": "Vielen Dank", "/c": "利用規約", "/d": "Impressum", "/e": "Teesorten"}
+    headings = {
+        "/a": "Datenschutzerklärung",
+        "/b": "Vielen Dank",
+        "/c": "利用規約",
+        "/d": "Impressum",
+        "/e": "Teesorten",
+    }
     routes = {path: page(path, h1=heading, head=NOINDEX) for path, heading in headings.items()}
     result = run({"/": page("/", *routes), **routes, "/sitemap.xml": sitemap("/", "/d")})
     assert result.paths("noindex-on-200") == ["/d", "/e"]

@@ -2,11 +2,22 @@
 
 import pytest
 
-from tests.rules.cases import absences, content, indexing, links, loading, rendering, security, site, structured
+from tests.rules.cases import (
+    absences,
+    content,
+    indexing,
+    links,
+    loading,
+    page_types,
+    rendering,
+    security,
+    site,
+    structured,
+)
 
 ALL_CASES = [
     case
-    for module in (absences, content, indexing, links, loading, rendering, security, site, structured)
+    for module in (absences, content, indexing, links, loading, page_types, rendering, security, site, structured)
     for case in module.CASES
 ]
 
