@@ -8,6 +8,7 @@ from siteproof.rules.helpers.audit_kinds import needs_tls, published, served
 from siteproof.rules.helpers.subjects import (
     answered_page,
     content_page,
+    for_search,
     html_page,
     not_noindex,
     requested_page,
@@ -34,6 +35,7 @@ __all__ = [
     "answered_page",
     "content_page",
     "cross_page_rule",
+    "for_search",
     "html_page",
     "needs_tls",
     "not_noindex",

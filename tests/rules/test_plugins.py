@@ -73,9 +73,10 @@ def test_a_plugin_cannot_replace_a_rule(install, audit, server):
 
 def test_the_public_names():
     assert sorted(siteproof.plugin.__all__) == [
-        *("Category", "Finding", "Findings", "LinkTrait", "NotChecked", "Page", "Seen", "Severity", "Site"),
-        *("Traits", "answered_page", "content_page", "cross_page_rule", "html_page", "needs_tls", "not_noindex"),
-        *("page_rule", "published", "requested_page", "searchable", "served", "site_rule", "sitemap_url"),
+        *("Category", "Explains", "Finding", "Findings", "LinkTrait", "NotChecked", "Page"),
+        *("Remedy", "Seen", "Severity", "SharedCause", "Site", "Traits", "answered_page"),
+        *("content_page", "cross_page_rule", "for_search", "html_page", "needs_tls", "not_noindex", "page_rule"),
+        *("published", "requested_page", "searchable", "served", "site_rule", "sitemap_url"),
     ]
 
 

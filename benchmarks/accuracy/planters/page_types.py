@@ -1,6 +1,6 @@
 """Pages that serve a visitor who is already on the site, and that search engines may index."""
 
-from benchmarks.accuracy.edits import NOINDEX, at, fresh, head, unlisted
+from benchmarks.accuracy.edits import NOINDEX, at, fresh, unlisted
 from benchmarks.accuracy.plot import Edit, Planter, Plot, edit
 
 SIGN_IN = (
@@ -30,11 +30,11 @@ PLANTERS = [
     Planter(
         "facet-indexable",
         [view_of_a_shelf("colour=red"), view_of_a_shelf("reihenfolge=neu")],
-        near=[view_of_a_shelf("size=2") + head(NOINDEX)],
+        near=[view_of_a_shelf("size=2") + NOINDEX],
     ),
     Planter(
         "utility-page-indexable",
         [fresh("/door/$slug/", SIGN_IN) + unlisted(), fresh("/desk/$slug/", EDITOR) + unlisted()],
-        near=[fresh("/door/$slug/", SIGN_IN) + unlisted() + head(NOINDEX)],
+        near=[fresh("/door/$slug/", SIGN_IN) + unlisted() + NOINDEX],
     ),
 ]

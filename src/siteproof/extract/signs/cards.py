@@ -86,12 +86,22 @@ def _groups(main: Element) -> list[_Group]:
 def _without_menus(parsed: ParsedPage, main: Element, group: _Group) -> _Group:
     """Leave out the elements in a menu. Where plain markup does not name one, it has the link to the home page."""
     home = ("/", f"{origin_of(parsed.url)}/", "/index.html")
-    menus = {card.parent for card, links in group.items() if any(link.attr("href") in home for link in links)}
-    for parent in {card.parent for card in group} - menus:
-        menu = parent.closest(_MENUS) if isinstance(parent, Element) else None
+    lists = {card: _list_of(card) for card in group}
+    menus = {lists[card] for card, links in group.items() if any(link.attr("href") in home for link in links)}
+    for one in set(lists.values()) - menus:
+        menu = one.closest(_MENUS)
         if menu is not None and menu != main and menu not in main.ancestors:
-            menus.add(parent)
-    return {card: links for card, links in group.items() if card.parent not in menus} if menus else group
+            menus.add(one)
+    return {card: links for card, links in group.items() if lists[card] not in menus} if menus else group
+
+
+def _list_of(card: Element) -> Element:
+    """Return the element that holds a card and its neighbours."""
+    while isinstance(parent := card.parent, Element):
+        card = parent
+        if parent.tag not in ("li", "td", "span"):
+            break
+    return card
 
 
 def _style(element: Element) -> str:
