@@ -13,7 +13,7 @@ from siteproof.analysis.causes.spots import Spots
 from siteproof.analysis.findings.tally import Tally
 from siteproof.analysis.id_sets import IdSet
 from siteproof.model.results.findings import Severity
-from siteproof.model.url.language_marks import split_language, without_language
+from siteproof.model.url.language_marks import split_language
 from siteproof.store.audit.drafts import Draft
 from siteproof.store.audit.packing import Ids, Mask
 
@@ -134,8 +134,7 @@ def _failing_sections(pages: Ids, template: int, subjects: Mask, groups: PageGro
     sections: dict[str, Mask] = {}
     for pattern, count in Counter(patterns.tolist()).items():
         if count > 2 and count >= NEARLY_ALL * judged[pattern]:
-            name = without_language(groups.key(pattern))
-            sections[name] = sections.get(name, False) | (patterns == pattern)
+            sections[groups.key(pattern)] = patterns == pattern
     inside = sum(int(mask.sum()) for mask in sections.values())
     return sections if len(sections) <= _MAX_TEMPLATES and inside >= NEARLY_ALL * len(pages) else {}
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from siteproof.analysis.structure.model import NO_TEMPLATE, SiteModel
+from siteproof.model.url.language_marks import without_language
 from siteproof.model.url.shapes import template_of
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.audit.urls import UrlTable
@@ -62,11 +63,11 @@ class PageGroups:
 
     @cached_property
     def _pattern(self) -> NDArray[np.int32]:
-        """The group of each URL's pattern. It takes a pass over all URLs, which most audits do not need."""
+        """The group of each URL's pattern, in whatever language. It takes a pass over all URLs, so it waits for a need."""
         numbers: dict[str, int] = {}
         pattern = np.zeros(self.urls.size, dtype=np.int32)
         for url_id in map(int, np.flatnonzero(self._internal)):
-            name = template_of(self.urls.url_of(url_id))
+            name = template_of(without_language(self.urls.url_of(url_id)))
             if name not in numbers and len(self._patterns) <= _MAX_PATTERNS:
                 numbers[name] = len(self._patterns)
                 self._patterns.append(name)
