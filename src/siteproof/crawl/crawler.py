@@ -92,7 +92,8 @@ class Crawler:
         self._record.discovered_not_crawled = self._frontier.unread()
         # The time limit also stops the status checks, and a folder has files that no link reaches.
         is_at_limit = self._record.stop_reason in ("page_limit", "request_budget") and not self._record.is_folder
-        self._record.left_only_variants = is_at_limit and self._frontier.has_only_variants_left()
+        unread = self._record.discovered_not_crawled
+        self._record.left_only_variants = is_at_limit and 0 < unread == int(self._frontier.unread_variants().sum())
         self._note_limitations()
         if self._record.stop_reason == "interrupted":  # Its checkpoint stays as it was before the wind-down.
             self._context.file.save_record(self._record)
@@ -202,7 +203,7 @@ class Crawler:
         if self._record.stop_reason == "throttled":
             self._state.stage = "done"
         else:
-            self._checks.choose(self._frontier.can_wait)
+            self._checks.choose(self._frontier.unread_variants())
             self._state.stage = "checks"
 
     async def _check(self) -> None:
@@ -217,7 +218,7 @@ class Crawler:
         if not self._record.stop_reason and (html_files or has_changed):
             self._state.stage = "pages"
         elif has_changed and not hosts.any_throttled:  # No more pages may be read, but new targets can be checked.
-            self._checks.choose(self._frontier.can_wait)
+            self._checks.choose(self._frontier.unread_variants())
         else:
             self._state.stage = "probes"
 

@@ -76,6 +76,7 @@ class FrontierState(Struct):
 
 class VariantState(Struct):
     judgements: int = 0
+    paused_at: tuple[int, int] = (0, 0)  # These are the ids of the URL that was last held up, and of its sample.
     has_variants: bool = False  # Some kind of URL has shown itself to be filters, searches, tools or duplicates.
     has_product_pages: bool = False  # Some kind of URL lies under the products that the sitemap lists.
     has_released: bool = False  # A kind that was waiting has real pages, and the queue does not show that yet.

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
-from siteproof.model.parameters.kinds import Kind, Part, ends_with_page_number, parts_of
+from siteproof.model.parameters.kinds import FAMILY_SAMPLE, Kind, Part, ends_with_page_number, family_of, parts_of
 from siteproof.model.parameters.names import names_a_page_number, names_a_tool
 from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.model.results.stored import CrawlRecord
@@ -23,7 +23,8 @@ from siteproof.store.queries.samples import StoredPages, linked_from, page_urls,
 
 _SAMPLE_OF_A_QUERY = 8
 _SAMPLE_OF_A_PATH = 4
-_MAX_KINDS = 400  # This many are judged of the query parameters, of the paths' and of the tools'.
+_MAX_KINDS = 200  # This many are judged of the query parameters, of the paths' and of the tools'.
+_MAX_CACHED_URLS = 5000
 _MAX_SCOPES = 12  # A name is judged in this many scopes. In the others it does what it mostly did in those.
 
 
@@ -38,11 +39,14 @@ class SiteParameters:
         self._by_kind: dict[Kind, Behaviour] = {}
         self._by_name: dict[tuple[str, str], Behaviour] = {}
         self._with_parameters = np.zeros(urls.size, dtype=bool)
+        self._family = np.zeros(urls.size, dtype=np.int64)  # A hash of each path's family, or 0.
+        self._acting: dict[int, list[tuple[Part, Behaviour]]] = {}
         groups = list(self._largest_kinds(page_urls(file), final_urls))
         groups.sort(key=lambda group: (_group_of(group[0]), -len(group[1]), group[0]))
         self._judge(groups)
         for kind, url_ids in groups:
             self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
+        self._with_parameters |= np.isin(self._family, self._family[self._with_parameters]) & (self._family != 0)
         may_follow_tool = np.zeros(urls.size, dtype=bool)
         for url_id, _, acting in self.urls():
             self.variant[url_id] = variant_of(acting)
@@ -53,7 +57,11 @@ class SiteParameters:
         """Yield the id of each page's URL that has parameters or is a tool, the URL, and what acts in it."""
         for url_id in map(int, np.flatnonzero(self._with_parameters if among is None else among)):
             url = self._urls.url_of(url_id)
-            yield url_id, url, self.acting_in(url)
+            if (acting := self._acting.get(url_id)) is None:
+                acting = self.acting_in(url)
+                if len(self._acting) < _MAX_CACHED_URLS:
+                    self._acting[url_id] = acting
+            yield url_id, url, acting
 
     def acting_in(self, url: str) -> list[tuple[Part, Behaviour]]:
         return acting_parts(parts_of(url, self.pages.is_known), self._behaviour, self.pages)
@@ -83,9 +91,15 @@ class SiteParameters:
     def _largest_kinds(self, urls: Iterator[tuple[int, str]], final_urls: FinalUrls) -> Iterator[tuple[Kind, Ids]]:
         """Yield the kinds that are worth judging, each with its URLs: first those that were read, simplest first."""
         keys, owners, ranks = array("q"), array("I"), array("Q")
+        sizes: Counter[int] = Counter()
         for url_id, url in urls:
             # The site vouches for a listed path as a page, which spares most sites nearly all of this work.
             if "?" in url or not final_urls.in_sitemap[url_id] or ends_with_page_number(url):
+                if family := family_of(url):
+                    self._family[url_id] = key = xxh3_64_intdigest(family.encode()) >> 1
+                    sizes[key] += 1
+                    if sizes[key] > FAMILY_SAMPLE:
+                        continue
                 self._with_parameters[url_id] = "?" in url
                 address = path_and_query(url)
                 size = min(address.count("/") + address.count("=") + address.count(","), 100)

@@ -223,21 +223,18 @@ class Frontier:
     def has_more(self) -> bool:
         return bool(self._peek_linked() or self._listed.peek() or self._peek_round(postponed=True))
 
-    def can_wait(self, url_id: int) -> bool:
-        """Whether the URL is an unread page of a kind that has shown itself to be only a variant of other pages."""
-        if not self._context.state.variants.has_variants or self._flags.has(url_id, LISTED | READ | FILE):
-            return False
-        return (
-            self._flags.has(url_id, WANTED)
-            and self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
-        )
+    def unread_variants(self) -> Mask:
+        """Return a mask of the unread pages whose kinds have shown themselves to be only variants of other pages."""
+        unread = self._unread() & ~self._flags.where(LISTED) & self._context.state.variants.has_variants
+        variants = np.zeros_like(unread)
+        if not self._action_guard:  # Otherwise the rounds are depths, and are not kept up with what is learnt.
+            variants[self._context.log.ids_after_round(FIRST_POSTPONED_ROUND)] = True
+        for url_id in map(int, np.flatnonzero(unread & ~variants)):
+            variants[url_id] = self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
+        return variants & unread
 
     def is_variant(self, url: str) -> bool:
         return self._variants.variant(0, url).can_wait
-
-    def has_only_variants_left(self) -> bool:
-        unread = np.flatnonzero(self._unread())
-        return bool(len(unread)) and all(self.can_wait(int(url_id)) for url_id in unread)
 
     def unread(self) -> int:
         """Return how many pages in scope were found and not requested."""
@@ -268,7 +265,7 @@ class Frontier:
             while batch := log.queued_after(position):
                 position = batch[-1].position
                 for one in batch:
-                    if one.round > FIRST_POSTPONED_ROUND and not self.can_wait(one.url_id):
+                    if one.round > FIRST_POSTPONED_ROUND and not self._variants.variant(one.url_id, one.url).can_wait:
                         log.set_round(one.position, FIRST_POSTPONED_ROUND)
         return queued
 

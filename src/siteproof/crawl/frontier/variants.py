@@ -9,7 +9,7 @@ from msgspec import Struct
 from siteproof.crawl.context import Context
 from siteproof.model.facts.page import Page
 from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
-from siteproof.model.parameters.kinds import Kind, Part, parts_of, values_of
+from siteproof.model.parameters.kinds import FAMILY_SAMPLE, Kind, Part, family_of, parts_of, values_of
 from siteproof.model.parameters.names import names_a_record
 from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.store.audit.checkpoints import CheckpointLog, key_of
@@ -26,6 +26,7 @@ _COMBINATIONS = 2  # So many URLs that add a filter to another are read, since a
 _MAX_COMBINATIONS = 4
 _MAX_TOOL_STEPS = 4
 _MAX_CARD_SHARE_OF_A_PRODUCT = 50
+_NEVER_PLAIN = -(2**40)
 _RANKS_PER_VALUE = 1_000_000
 
 Acting = list[tuple[Part, Behaviour]]
@@ -63,6 +64,11 @@ class VariantLearner:
         self._counts: CheckpointLog[int] = context.checkpoints.open_log("kind counts")
         self._sources: CheckpointLog[int] = context.checkpoints.open_log("found on")
 
+    def is_plain(self, url: str) -> bool:
+        """Whether so many paths like this one have been real pages that it needs no review."""
+        family = family_of(url)
+        return family is not None and (self._counts.get(key_of("plain", family)) or 0) >= FAMILY_SAMPLE
+
     def take_release(self) -> bool:
         """Return whether a kind that was waiting has proved to have real pages since the last call."""
         has_released, self._state.has_released = self._state.has_released, False
@@ -75,6 +81,14 @@ class VariantLearner:
 
     def review(self, url_id: int, url: str, *, is_idle: bool, may_pause: bool = True) -> bool:
         """Judge the URL's kinds whose sample is full. Return False if that needs pages that are still pending."""
+        if self.is_plain(url):
+            return True
+        if (
+            self._state.paused_at[0] == url_id
+            and not is_idle
+            and not self._pages.was_requested(self._state.paused_at[1])
+        ):
+            return False
         self._pages.forget()
         for part in parts_of(url, self._pages.is_known):
             earlier = self._name(part.kind).unjudged if part.kind.form != "tool" else ""
@@ -84,9 +98,10 @@ class VariantLearner:
                     self._adopt(part, state)
                 if not self._is_due(kind, state):
                     continue
-                if is_idle or self._pages.page(self._urls.url_of(state.sample[-1])):
+                if is_idle or self._pages.was_requested(state.sample[-1]):
                     self._judge(kind, state)
                 elif may_pause and self._state.judgements < _MAX_PAUSES and not self.variant(url_id, url).can_wait:
+                    self._state.paused_at = url_id, state.sample[-1]
                     return False
         return True
 
@@ -96,10 +111,16 @@ class VariantLearner:
         First come the pages under listed products, which are real but must not use up the limit before the products.
         Then the kinds take turns, and single filters come before their combinations.
         """
+        if not (self._state.has_variants or self._state.has_product_pages) or self.is_plain(url):
+            return None
         acting = self._acting(url)
         variant = self._variant(url_id, url, acting)
+        if not variant.can_wait and not self._is_under_product(url):
+            return None
+        if family := family_of(url):
+            self._counts[key_of("plain", family)] = _NEVER_PLAIN
         if not variant.can_wait:
-            return 0 if self._is_under_product(url) else None
+            return 0
         waiting = [part for part, behaviour in acting if behaviour.variant.can_wait]
         values = sum(len(values_of(part)) for part in waiting if part.kind.form != "tool")
         name = waiting[0].kind.name if waiting else ""
@@ -117,6 +138,11 @@ class VariantLearner:
 
     def note_request(self, url_id: int, url: str) -> None:
         """Add a URL that is about to be read to the samples of its kinds."""
+        if self.is_plain(url):
+            self._note_real_page(url_id, url)
+            return
+        if family := family_of(url):
+            self._counts.count(key_of("plain", family))
         parts = parts_of(url, self._pages.is_known)
         for part in parts:
             state = self._kind(part.kind)
@@ -132,12 +158,12 @@ class VariantLearner:
         if variant_of(acting).can_wait:
             if not self._pages.is_known(base := base_of(url, acting)):
                 self._counts[key_of("stands for", base)] = url_id
-        elif (source_id := self._sources.get(url_id) or 0) < 0:
-            self._note_revealed(url, self._urls.url_of(-source_id))
+        else:
+            self._note_real_page(url_id, url)
 
     def variant(self, url_id: int, url: str) -> Variant:
         """Return what the URL is, by what has been learnt so far."""
-        if not self._state.has_variants:
+        if not self._state.has_variants or self.is_plain(url):
             return Variant.NONE
         self._pages.forget()
         return self._variant(url_id, url, self._acting(url))
@@ -177,9 +203,12 @@ class VariantLearner:
             name.unjudged = kind.scope
             self._kinds[key_of(kind.form, kind.name)] = msgspec.msgpack.encode(name)
 
-    def _note_revealed(self, url: str, source: str) -> None:
-        """Let a filter's URLs be read after all, since one that had waited led to a page that nothing else did."""
-        acting = self._acting(source)
+    def _note_real_page(self, url_id: int, url: str) -> None:
+        """Let a filter's URLs be read after all, if one that had waited was the only way to this page."""
+        if not self._state.has_variants or (source_id := self._sources.get(url_id) or 0) >= 0:
+            return
+        self._pages.forget()
+        acting = self._acting(self._urls.url_of(-source_id))
         waiting = [part for part, behaviour in acting if behaviour.variant.can_wait]
         names = [part.kind.name for part in parts_of(url, self._pages.is_known) if part.kind.form == "query"]
         if len(waiting) == 1 and variant_of(acting) is not Variant.TOOL and all(map(names_a_record, names)):

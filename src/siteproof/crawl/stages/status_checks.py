@@ -5,7 +5,7 @@ A GET confirms a HEAD that fails. The site's stylesheets are read, and the files
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -25,7 +25,7 @@ from siteproof.crawl.url_flags import CHECKED, FILE, LISTED, READ
 from siteproof.fetch.fetcher import Request, Response
 from siteproof.model.facts.outcomes import BlockReason, State
 from siteproof.model.url.parsing import path_of
-from siteproof.store.audit.packing import Ids, unpack_ids
+from siteproof.store.audit.packing import Ids, Mask, unpack_ids
 
 _MAX_RUNNING = 32
 _EXTERNAL_ATTEMPTS = 2
@@ -51,11 +51,11 @@ class StatusChecker:
     def queues(self) -> dict[str, list[Job]]:
         return {"checks": self._window.jobs, "check hops": list(self._hops)}
 
-    def choose(self, can_wait: Callable[[int], bool]) -> None:
+    def choose(self, can_wait: Mask) -> None:
         """Choose the targets of a new round of checks, and save them. Those that `can_wait` come last."""
         self._state.html_files, self._state.dispatched, self._state.over_limit = [], 0, 0
         self._targets = CheckTargets(self._context)
-        due = np.fromiter(self._allowed(sorted(self._targets.most_used_first(), key=can_wait)), "<u4").tobytes()
+        due = np.fromiter(self._allowed(sorted(self._targets.most_used_first(), key=can_wait.item)), "<u4").tobytes()
         self._context.checkpoints.write("due checks", [(0, due)])
         self._due = unpack_ids(due)
 

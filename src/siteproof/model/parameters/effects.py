@@ -1,13 +1,12 @@
 """What a parameter did to one page: compares the page with the same URL without it, or with another value."""
 
-from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from siteproof.model.facts.page import Page
-from siteproof.model.parameters.kinds import Kind, Part, name_and_value, path_parts, pieces_of, query_parts
+from siteproof.model.parameters.kinds import Kind, Part, name_and_value, pairs_in_path, pieces_of
 from siteproof.model.parameters.names import names_a_page_number
 from siteproof.model.parameters.samples import Pages, Sample, heading_of, new_share, title_of
 from siteproof.model.url.parsing import path_of
@@ -93,10 +92,11 @@ def last_page(sample: Sample, other_than: Kind) -> int:
     own = pieces_of(sample.url)
     for link in sample.links:
         if len(link) > len(sample.url) and own < (pieces := pieces_of(link)) and len(pieces) <= len(own) + 2:
-            for part in (*query_parts(link, _always), *path_parts(link, _always)):
-                value = part.values[0]
-                if part.kind.name != other_than.name and pieces_of(part.rest) == own and _is_number(value):
-                    numbers.setdefault(part.kind.name, set()).add(int(value))
+            address, _, query = link.partition("?")
+            for name, value in (*map(name_and_value, query.split("&")), *pairs_in_path(address)):
+                is_added = all(value in piece or piece.lower() == name for piece in pieces - own)
+                if name != other_than.name and _is_number(value) and is_added:
+                    numbers.setdefault(name, set()).add(int(value))
     pagers = (values for name, values in numbers.items() if names_a_page_number(name) or min(values) == 2)
     return max(map(max, pagers), default=0)
 
@@ -148,10 +148,14 @@ def _is_view(link: str, part: Part) -> bool:
     address, base = link.partition("?")[0], part.rest.partition("?")[0]
     if not address.startswith(_stem(base)):
         return False
-    if any(one.values[0].isdecimal() and names_a_page_number(one.kind.name) for one in _own_parts(link, base)):
+    pairs = [name_and_value(pair) for pair in link[len(address) + 1 :].split("&")] if address == base else []
+    if part.kind.form == "query" and any(name == part.kind.name for name, _ in pairs):
         return True
+    pairs = pairs or pairs_in_path(address)
+    if any(value.isdecimal() and names_a_page_number(name) and name != "p" for name, value in pairs):
+        return True  # `p` is left out, since it is as often a post.
     if part.kind.form == "query":
-        return address == base and any(one.kind.name == part.kind.name for one in query_parts(link, _always))
+        return False
     segments = unquote(address[len(base.rstrip("/")) :]).lower().split("/")
     if part.kind.form == "prefix":
         return any(segment.startswith(part.kind.name) for segment in segments)
@@ -163,19 +167,9 @@ def _stem(url: str) -> str:
     return url.partition("?")[0].removesuffix("index.html").removesuffix(".html").rstrip("/")
 
 
-def _own_parts(link: str, base: str) -> Iterable[Part]:
-    if link.startswith(f"{base}?"):
-        return (one for one in query_parts(link, _always) if one.kind.name != "p")  # `p` is as often a post.
-    return (one for one in path_parts(link, _always) if one.kind.name != "p")
-
-
 def _content(page: Page) -> tuple[int, list[str]]:
     return page.html.content_hash, [asset.url for asset in page.html.assets]
 
 
 def _is_number(value: str) -> bool:
     return value.isdecimal() and len(value) < 10
-
-
-def _always(url: str) -> bool:
-    return True

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
 
-from siteproof.model.parameters.names import names_a_page_number, names_a_record
+from siteproof.model.parameters.names import is_hinted, names_a_page_number, names_a_record
 
 Form = Literal["query", "pair", "prefix", "flag", "tool"]
 """How a kind is written: `?color=red`, `/color/red`, `/color-red`, `/red`, or a pattern such as `/*/edit`."""
 
 NUMBER = "{n}"
+FAMILY_SAMPLE = 16
 _LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
 _NAME_AND_VALUE = re.compile(r"([^\W\d_]+)(?:[-_:=,~]+(.+)|(\d+))")
@@ -55,13 +56,20 @@ def query_parts(url: str, is_known: IsKnown) -> list[Part]:
     if not query:
         return []
     scope = section_of(address) if is_known(address) else f"{address}?"
-    pairs = [(*name_and_value(pair), pair) for pair in query.split("&") if pair]
-    parts = []
-    for name in list(dict.fromkeys(name for name, value, pair in pairs if value or "=" not in pair))[:_MAX_PAIRS]:
-        values = tuple(value for other, value, _ in pairs if other == name)
-        rest = "&".join(pair for other, value, pair in pairs if other != name and (value or "=" not in pair))
-        parts.append(Part(Kind("query", scope, name), values, f"{address}?{rest}" if rest else address))
-    return parts
+    return [Part(Kind("query", scope, name), values, rest) for name, values, rest in _query_readings(url)]
+
+
+@lru_cache(maxsize=256)
+def _query_readings(url: str) -> list[tuple[str, tuple[str, ...], str]]:
+    """Return each name in the query with its values, and the URL without it."""
+    address, _, query = url.partition("?")
+    pairs = [(*name_and_value(pair), pair) for pair in query.split("&") if pair and pair.find("=") != len(pair) - 1]
+    readings = []
+    for name in list(dict.fromkeys([pair[0] for pair in pairs]))[:_MAX_PAIRS]:
+        values = tuple([value for other, value, _ in pairs if other == name])
+        rest = "&".join([pair for other, _, pair in pairs if other != name])
+        readings.append((name, values, f"{address}?{rest}" if rest else address))
+    return readings
 
 
 @lru_cache(maxsize=1024)
@@ -79,6 +87,9 @@ def path_parts(url: str, is_known: IsKnown) -> list[Part]:
         Part(Kind(form, section_of(parent), name), (value,), parent + mark + query)
         for origin, above, form, name, value in _readings(address)
         if (parent := _known_page(origin, above, is_known))
+        if form != "pair"
+        or is_hinted(name)
+        or not _known_page(origin, [*above, name], is_known)  # Else it is a section.
     ]
 
 
@@ -99,13 +110,29 @@ def _readings(address: str) -> list[tuple[str, list[str], Form, str, str]]:
     return [(origin, segments[:-length], form, name, value) for form, name, value, length in readings]
 
 
+def family_of(url: str) -> str | None:
+    """Return a key for paths that are so alike that `FAMILY_SAMPLE` of them speak for all, or None for a query.
+
+    It costs far less than `parts_of`, which most pages of a site are thereby spared.
+    """
+    if "?" in url:
+        return None
+    folder, _, last = url.removesuffix("index.html").rstrip("/").rpartition("/")
+    if match := _NAME_AND_VALUE.match(last):
+        return f"{_DIGITS.sub(NUMBER, folder)}/{match[1]}-"
+    return f"{_DIGITS.sub(NUMBER, folder)}/{NUMBER}" if last[:1].isdecimal() else folder
+
+
+def pairs_in_path(address: str) -> list[tuple[str, str]]:
+    """Return each name and value that the path's end can be read as, whether or not it is a parameter."""
+    return [(name, value) for _, _, _, name, value in _readings(address)]
+
+
 def ends_with_page_number(url: str) -> bool:
     """Whether the path ends like /page/2/ or /page-2.html."""
     if not url.rstrip("/").removesuffix(".html").removesuffix("/index")[-1].isdigit():
         return False
-    return any(
-        part.values[0].isdecimal() and names_a_page_number(part.kind.name) for part in path_parts(url, lambda _: True)
-    )
+    return any(value.isdecimal() and names_a_page_number(name) for name, value in pairs_in_path(url))
 
 
 def _tool_parts(url: str, is_known: IsKnown) -> Iterator[Part]:
@@ -165,6 +192,7 @@ def values_of(part: Part) -> list[str]:
     return [one for value in part.values for one in re.split("[,|]", value) if one]
 
 
+@lru_cache(maxsize=1024)
 def token_of(text: str) -> str:
     """Return the last segment of a path or a name, in a form that is the same in a path and in a query."""
     last = unquote(text).partition("?")[0].rstrip("/").rpartition("/")[2]
@@ -180,6 +208,7 @@ def section_of(address: str) -> str:
     return f"{origin}/{_DIGITS.sub(NUMBER, segments[0]) if segments else ''}"
 
 
+@lru_cache(maxsize=2048)
 def pieces_of(url: str) -> frozenset[str]:
     """Return the URL's path segments and query values, whatever their order. `a=1,2` gives `a=1` and `a=2`."""
     address, _, query = url.partition("?")

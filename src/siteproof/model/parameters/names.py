@@ -32,13 +32,20 @@ _TOOL_WORD = re.compile(
 _MAX_TOOL_WORDS = 2
 
 
+@lru_cache(maxsize=1024)
 def names_a_record(name: str) -> bool:
     """Whether the name is a usual one for a record's key, such as `id` or `title`."""
     return _RECORD.fullmatch(name) is not None
 
 
+@lru_cache(maxsize=1024)
 def names_a_page_number(name: str) -> bool:
     return _PAGING.fullmatch(name) is not None
+
+
+def is_hinted(name: str) -> bool:
+    """Whether the name suggests a page number, a filter, an order, a view or a search."""
+    return names_a_page_number(name) or suggested_role(name) != "unknown"
 
 
 def names_a_category(name: str) -> bool:

@@ -16,7 +16,13 @@ from siteproof.model.parameters.effects import (
     last_page,
 )
 from siteproof.model.parameters.kinds import NUMBER, Kind, Part, path_parts, pieces_of, query_parts
-from siteproof.model.parameters.names import names_a_category, names_a_page_number, names_a_record, suggested_role
+from siteproof.model.parameters.names import (
+    is_hinted,
+    names_a_category,
+    names_a_page_number,
+    names_a_record,
+    suggested_role,
+)
 from siteproof.model.parameters.samples import Pages, Sample, title_of, words_of
 from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.model.results.structure import ParameterRole
@@ -66,15 +72,15 @@ class _Evidence:
 
     def in_path(self) -> Behaviour:
         """Most paths only name pages, so a segment must show more to count as a parameter."""
-        name, is_hinted = self.kind.name, suggested_role(self.kind.name) != "unknown"
+        name = self.kind.name
         may_paginate = self._is_numeric and (name == NUMBER or self.kind.form != "flag")
         titles = [(self.pages.title(url), self.pages.title(part.rest)) for url, part in self.uses]
         if not (titles := [pair for pair in titles if None not in pair]):
-            return self._by_name() if is_hinted or names_a_page_number(name) else UNKNOWN
+            return self._by_name() if is_hinted(name) else UNKNOWN
         are_own = [not words_of(title or "") >= words_of(parent or "") for title, parent in titles]
-        if 2 * sum(are_own) > len(titles) and not (is_hinted or names_a_page_number(name)):
+        if 2 * sum(are_own) > len(titles) and not is_hinted(name):
             return _IDENTIFIES
-        if not (is_hinted or self._is_numeric) and self._have_own_headings():
+        if not (is_hinted(name) or self._is_numeric) and self._have_own_headings():
             return _IDENTIFIES
         if may_paginate and self._paginates():
             return _PAGINATES
@@ -82,7 +88,7 @@ class _Evidence:
             return _IDENTIFIES
         if suggested_role(name) == "searches" and len(name) > 1 and self.kind.form == "pair":
             return self._as_search() or _IDENTIFIES
-        may_extend = is_hinted or (self.kind.form != "flag" and carries_controls(*self._with_parents[0][:2]))
+        may_extend = is_hinted(name) or (self.kind.form != "flag" and carries_controls(*self._with_parents[0][:2]))
         is_alike = self._mostly(Heading.SAME) or (may_extend and not self._mostly(Heading.OWN))
         is_view = self._combines or (is_alike and any(one.keeps_controls for one in self._comparisons))
         return (is_view and self._as_facet()) or _IDENTIFIES
@@ -165,14 +171,14 @@ class _Evidence:
         name = self.kind.name
         if not self._is_numeric:
             return False
-        is_hinted = names_a_page_number(name)
+        is_named = names_a_page_number(name)
         if not self._comparisons:
-            return is_hinted and not names_a_record(name)
-        if is_hinted and not names_a_record(name):
+            return is_named and not names_a_record(name)
+        if is_named and not names_a_record(name):
             # A later page may be headed "Page 2", but a site that numbers its pages gives each its own title.
             titles = (title_of(sample.page) >= title_of(parent.page) for sample, parent, _ in self._with_parents)
             return not self._mostly(Heading.OWN) or (any(titles) and Effect.OTHER_ITEMS in self._effects)
-        if self._mostly(Heading.OWN) or (names_a_record(name) and not is_hinted) or names_a_category(name):
+        if self._mostly(Heading.OWN) or (names_a_record(name) and not is_named) or names_a_category(name):
             return False
         if names_a_record(name):
             return self._mostly(Heading.SAME) or self._is_series_of_lists()

@@ -56,6 +56,9 @@ class CrawlLog:
         row = self._sql.execute(query).fetchone()
         return Queued(*row) if row else None
 
+    def ids_after_round(self, round: int) -> list[int]:
+        return [url_id for (url_id,) in self._sql.execute("SELECT url_id FROM frontier WHERE round > ?", (round,))]
+
     def set_round(self, position: int, round: int | None) -> None:
         """Move the URL at this position to a round. With None, `earliest_round` no longer returns it."""
         self._sql.execute("UPDATE frontier SET round = ? WHERE position = ?", (round, position))

@@ -48,6 +48,9 @@ class StoredPages:
     def is_known(self, url: str) -> bool:
         return self._find(url) is not None
 
+    def was_requested(self, url_id: int) -> bool:
+        return self._file.sql.execute("SELECT 1 FROM visits WHERE url_id = ?", (url_id,)).fetchone() is not None
+
     def title(self, url: str) -> str | None:
         query = "SELECT coalesce(title, '') FROM visits WHERE url_id = ? AND word_count IS NOT NULL"
         return next((str(title) for (title,) in self._file.rows(query, self._find(url))), None)
