@@ -184,7 +184,7 @@ def test_accepted_causes_changes_and_the_gate_have_their_places(show, shop):
 def test_links_lead_to_their_sections_and_to_the_site(show, shop, server):
     tab = show(shop)
     links = tab.page.locator("nav a").all()
-    assert len(links) == tab.page.locator("section").count() == 10
+    assert len(links) == tab.page.locator("section").count() == 11
     for link in links:
         link.click()
         assert 40 < tab.page.locator(":target > h2").bounding_box()["y"] < DESKTOP["height"]

@@ -26,7 +26,7 @@ def show_templates(templates: Sequence[TemplateInfo], summary: Summary, *, filte
         screen.line(row, (name, "bold"), (patterns, "dim"))
     show_total(screen, len(templates), "template", summary, filtered)
     if any(one.score is None for one in templates):
-        screen.paragraph("A template has no score if none of its pages counts towards the site's.")
+        screen.paragraph("A template has no score if none of its pages' content could be checked.")
     if templates:
         screen.paragraph(f"To see one with its causes, give its id or name: --template {templates[0].id}")
 

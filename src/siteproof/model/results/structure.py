@@ -52,7 +52,7 @@ class TemplateCause(Struct, kw_only=True, frozen=True):
 class TemplateInfo(Struct, kw_only=True, frozen=True):
     """The pages that one piece of the site's code made. Its `id` lasts from audit to audit.
 
-    `score` is null if none of its pages is scored. `causes` has the first 50 of its `cause_count` open causes.
+    `score` is null if none of its pages was checked. `causes` has the first 50 of its `cause_count` open causes.
     """
 
     id: str
