@@ -63,6 +63,8 @@ class SiteModel:
         page.template = template.id if template else None
         page.page_type = PAGE_TYPES[self.page_type.item(page.id)]
         page.meant_for_search = _INTENTS[self.meant_for_search.item(page.id)]
+        if template and self.locator:
+            self.locator.remember(page.id, page.facts)
         return page
 
     def locate(self, page_id: int, at: Source) -> Location:

@@ -135,7 +135,7 @@ class _Folder:
                 self._take_out(holder, 0)
 
     def _may_fold(self, holder: Element, size: int) -> bool:
-        if len(self._stand_ins) >= self._room or next(islice(holder.iter_elements(), size, None), None) is None:
+        if len(self._stand_ins) >= self._room or not _has_more_than(holder, size):
             return False
         return holder.closest("html") is not None  # Or else it is in a part that has been taken out.
 
@@ -146,12 +146,18 @@ class _Folder:
         self.links[holder] = links
 
 
+def _has_more_than(holder: Element, elements: int) -> bool:
+    return next(islice(holder.iter_elements(), elements, None), None) is not None
+
+
 def _kept_of_text(holder: Element, room: int) -> list[Element]:
     """Return a text's blocks, with the inside of those that a template may have put there, such as a share bar."""
     kept: list[Element] = []
     for child in holder:
         if isinstance(child, Element) and len(kept) < room:
             kept.append(child)
-            if (tag := child.tag) in _NEVER_TEXT or (tag not in _ALWAYS_TEXT and child.attr("class")):
+            tag = child.tag
+            is_named = tag not in _ALWAYS_TEXT and child.attr("class")
+            if tag in _NEVER_TEXT or (is_named and not _has_more_than(child, _MIN_FOLDED_TEXT)):
                 kept += child.select(_WITHOUT_TEXT_MARKUP)[:room]
     return kept

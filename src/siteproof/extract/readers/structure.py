@@ -8,6 +8,7 @@ from itertools import islice
 
 from msgspec.msgpack import encode
 from turbohtml import Element
+from xxhash import xxh3_64_intdigest
 
 from siteproof.extract.dom.outline import OutlineBuilder
 from siteproof.extract.dom.parsed import ParsedPage
@@ -40,6 +41,8 @@ _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,60})"')
 _LANGUAGE_PATH = re.compile(r"(?:https?://[^/]+)?/([a-z]{2}(?:-[A-Za-z]{2,4})?)(?:/|$)")
 _PAGE_NUMBER = re.compile(r"(?:[?&](?:page|paged|p)=|/page/)\d")
 _TRAIL_SEPARATOR = re.compile(r"\s[›»>/→]\s")
+_MAX_CACHED_OUTLINES = 500
+_features_by_outline: dict[int, bytes] = {}
 
 
 class StructureReader:
@@ -76,9 +79,15 @@ class StructureReader:
             self._shadow_hosts,
             self._has_main,
         )
-        self._parsed.html.structure = Structure(self._skeleton(), encode(outline), encode(built.positions()))
+        packed = encode(outline)
+        if (features := _features_by_outline.get(key := xxh3_64_intdigest(packed))) is None:
+            if len(_features_by_outline) >= _MAX_CACHED_OUTLINES:
+                _features_by_outline.clear()
+            features = _features_by_outline[key] = self._features()
+        self._parsed.html.structure = Structure(features + self._hints(), packed, encode(built.positions()))
 
-    def _skeleton(self) -> bytes:
+    def _features(self) -> bytes:
+        """Return the part of the skeleton that depends on the outline alone."""
         built = self._built
         keys: list[Key] = list(zip(built.tags, built.classes, strict=True))
         for index in self._attributes.keys() | self._marks.keys():
@@ -89,12 +98,13 @@ class StructureReader:
             add(steps[holder].children[key])
         counts = Counter(steps)
         features = {one | REPEATED if count > 1 else one for step, count in counts.items() for one in step.features}
-        kept = sorted(features)[:_MAX_FEATURES] + self._hints(steps)
+        kept = sorted(features)[:_MAX_FEATURES]
+        kept += [feature(name, Zone.HINT) for name in sorted(set(self._names_around_title(steps)))[:_MAX_HINTS]]
         if lead := _lead(built, steps, counts):
             kept.append(feature(lead, Zone.LEAD))
         return array("I", kept).tobytes()
 
-    def _hints(self, steps: list[Step]) -> list[int]:
+    def _hints(self) -> bytes:
         """Return the features for what the page shows, and says that it is in its classes and structured data."""
         html = self._parsed.html
         body = self._built.index.get(self._parsed.body, 0)
@@ -115,8 +125,7 @@ class StructureReader:
             "[form]": signs.post_forms and not signs.prices,
         }
         hints.update(name for name, is_shown in shown.items() if is_shown)
-        hints.update(self._names_around_title(steps))
-        return [feature(hint, Zone.HINT) for hint in sorted(hints)[:_MAX_HINTS]]
+        return array("I", [feature(hint, Zone.HINT) for hint in sorted(hints)[:_MAX_HINTS]]).tobytes()
 
     def _names_around_title(self, steps: list[Step]) -> Iterator[str]:
         """Yield the classes of the content that holds the h1, as in `<article class="product">`."""

@@ -35,11 +35,11 @@ class Outline(Struct, array_like=True):
     parents: bytes
     ordered: int
     attributes: dict[int, dict[str, str]]  # The few that identify an element, such as `id`, `role` or `name`.
-    marks: dict[int, Mark]
-    folds: dict[int, int]  # Each long list, with its number of links, and each long text, with 0.
-    link_groups: dict[int, str]  # What a <nav> is by its links, such as "pager".
-    shadow_hosts: list[int]  # No selector reaches the elements inside these.
-    has_main: bool
+    marks: dict[int, Mark] = {}
+    folds: dict[int, int] = {}  # Each long list, with its number of links, and each long text, with 0.
+    link_groups: dict[int, str] = {}  # What a <nav> is by its links, such as "pager".
+    shadow_hosts: list[int] = []  # No selector reaches the elements inside these.
+    has_main: bool = False
 
 
 class Positions(Struct, array_like=True):

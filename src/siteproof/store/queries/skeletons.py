@@ -46,7 +46,7 @@ class StoredStructure:
         for (packed,) in self._file.rows("SELECT facts FROM facts WHERE url_id = ?", url_id):
             with self._file.errors():
                 facts = self._file.packer.unpack(packed, _FactsStructure)
-            return [one.html.structure for one in (facts, facts.raw) if one and one.html and one.html.structure.outline]
+            return [one.html.structure for one in (facts, facts.raw) if one and one.html]
         return []
 
     def earlier_templates(self) -> Iterator[tuple[int, str]]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import msgspec
 
 from siteproof.analysis.structure.components.prose import Usage
 from siteproof.analysis.structure.components.selectors import attribute_selector, is_safe
-from siteproof.analysis.structure.components.slots import PageParts
+from siteproof.analysis.structure.components.slots import PageParts, Places
 from siteproof.analysis.structure.components.tree import Tree
+from siteproof.model.facts.response import Facts
 from siteproof.model.markup.anchors import MAX_HREF_CHARS, Link
 from siteproof.model.markup.structure import Structure
 from siteproof.model.results.findings import Source
@@ -19,6 +20,7 @@ from siteproof.model.structure.outline import Positions, unpack_numbers
 _CACHED_PAGES = 64  # Rules take turns on a batch of this many pages.
 _LINK_SNIPPET = re.compile(r'<a href="([^"]*)">')
 _BEFORE_SECRET = re.compile(r"[^?#;*]+")
+_QUICKLY_SEARCHED = 40  # The head, where most findings are, needs no index.
 _DECODER = msgspec.msgpack.Decoder(Positions)
 
 
@@ -29,12 +31,18 @@ class _Page:
         self.parts = parts
         positions, count = _DECODER.decode(packed), len(parts.tree.tags)
         self._lines, self._columns = unpack_numbers(positions.lines, count), unpack_numbers(positions.columns, count)
+
+    @cached_property
+    def _by_position(self) -> dict[tuple[int, int], int]:
         backwards = zip(self._lines[::-1], self._columns[::-1], strict=True)
-        self._by_position = dict(zip(backwards, range(count - 1, -1, -1), strict=True))
+        return dict(zip(backwards, range(len(self._lines) - 1, -1, -1), strict=True))
 
     def find(self, line: int, column: int) -> int | None:
         """Return the element that starts here. Where the parser repeated an element, it is the first."""
-        return self._by_position.get((line, column))
+        if line not in self._lines[:_QUICKLY_SEARCHED]:
+            return self._by_position.get((line, column))
+        index = self._lines.index(line)
+        return index if self._columns[index] == column else self._by_position.get((line, column))
 
     def fold_at(self, line: int, column: int) -> int | None:
         """Return the fold that an element which the outline left out is in: the last that starts before it."""
@@ -47,8 +55,16 @@ class Locator:
         """`structures` reads those of a page by its id. There is a usage for each template."""
         self._structures = structures
         self._usages = usages
+        self._places: Places = {}
+        self._at_hand: dict[int, list[Structure]] = {}
         self._pages = lru_cache(maxsize=_CACHED_PAGES)(self._read)
         self._parts = lru_cache(maxsize=_CACHED_PAGES)(self._parts_of)
+
+    def remember(self, page_id: int, facts: Facts) -> None:
+        """Keep the structure of a page that the rules are about to judge, which spares reading it again."""
+        if len(self._at_hand) >= 2 * _CACHED_PAGES:
+            del self._at_hand[next(iter(self._at_hand))]
+        self._at_hand[page_id] = [one.html.structure for one in (facts, facts.raw) if one and one.html]
 
     def locate(self, page_id: int, template: int, at: Source) -> Location:
         line, column = at.line, getattr(at, "column", None)
@@ -61,18 +77,21 @@ class Locator:
         if len(found) > 1:  # The evidence of a rendered page may come from the HTML that the server sent.
             found.sort(key=lambda one: not at.snippet.startswith(f"<{one[0].tree.tags[one[1]]}"))
         parts, index = found[0]
+        if index < parts.tree.head_size:
+            parts = self._parts(parts.tree.head, 0)
         location = parts.locate(index)
         is_link = parts.tree.tags[index] == "a" and not parts.tree.outline.shadow_hosts
         if is_link and isinstance(at, Link) and _is_exact(at.href):
-            holders = () if parts.is_component(index) else location.components
+            holders = [one for one in location.components if one.selector != location.slot_selector]
             return Location(column + 1, _by_href(holders, at.href), *location[2:])
         return Location(column + 1, parts.selector(index), *location[2:])
 
     def _read(self, page_id: int, template: int) -> list[_Page]:
-        return [_Page(self._parts(one.outline, template), one.positions) for one in self._structures(page_id)]
+        structures = self._at_hand.get(page_id) or self._structures(page_id)
+        return [_Page(self._parts(one.outline, template), one.positions) for one in structures if one.outline]
 
     def _parts_of(self, outline: bytes, template: int) -> PageParts:
-        return PageParts(Tree(outline), self._usages[template])
+        return PageParts(Tree(outline), self._usages[template], self._places)
 
 
 def _left_out(page: _Page, at: Source, line: int, column: int) -> Location:

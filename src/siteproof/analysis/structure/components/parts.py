@@ -117,21 +117,18 @@ def _is_only_child(tree: Tree, index: int) -> bool:
     return len(tree.children[tree.parents[index]]) == 1
 
 
-def card_at(
-    tree: Tree, path: list[int], position: int, *, repeats_elsewhere: bool, in_layout: bool = False
-) -> Part | None:
-    """Return the card that starts at this element of the path, if it is one of a list of like items.
+def card_at(tree: Tree, index: int, *, may_be_alone: bool, in_layout: bool) -> Part | None:
+    """Return the card that starts at this element, if it is one of a list of like items.
 
-    A list may have a single item on this page. Then `repeats_elsewhere` says that other pages have several.
+    A list may have a single item on this page. Then `may_be_alone` says that other pages have several.
     """
-    index = path[position]
     tag, children = tree.tags[index], tree.children
     if tag not in _CARD_TAGS or not _has_card_content(tree, index, in_layout=in_layout):
         return None
     siblings = [one for one in children[tree.parents[index]][:_MAX_EXAMINED] if one != index]
     if tag not in ("li", "tr") and not any(_are_alike(tree, index, one) for one in siblings):
         is_item = tag == "article" or (tree.classes(index).name and not _NEUTRAL.fullmatch(tree.classes(index).name))
-        if not (repeats_elsewhere and is_item and all(tree.tags[one] != tag for one in siblings)):
+        if not (may_be_alone and is_item and all(tree.tags[one] != tag for one in siblings)):
             return None
     while len(children[index]) == 1 and tree.tags[only := children[index][0]] in ("div", "article"):
         if tree.tags[index] == "article" or tree.classes(index).name.endswith(CARD):

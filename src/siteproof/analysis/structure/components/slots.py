@@ -1,6 +1,7 @@
 """Describes an element by the components that hold it, and by its slot: the place in the site's code that wrote it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from siteproof.analysis.structure.components.parts import CARD, Part, block_name, card_at, named_parts
 from siteproof.analysis.structure.components.prose import Usage, is_prose
@@ -11,21 +12,36 @@ from siteproof.model.results.locations import Component, Location
 from siteproof.model.structure.skeleton import Step, Zone
 
 _ID_CHARS = 8
+_MAX_CACHED_PLACES = 5000
 _MAX_WRITTEN_OUT = 3  # A loop is likely to have written any more like elements than this.
 _MAX_WRITTEN_OUT_IN_LAYOUT = 12
 _LOOPS = frozenset({"breadcrumb", "pager", "language switcher", "table of contents", "filter panel", "tag list"})
 _OUTER_PARTS = frozenset({"header", "footer", "sidebar"})
+_IN_PROSE = Location(in_prose=True)
+
+
+class Place(NamedTuple):
+    """What all the elements with one path have in common, on any page of a template."""
+
+    components: tuple[Component, ...]
+    selector: str
+    route: tuple[str, ...]  # It identifies the slot, together with the element's number among its like.
+    start: int  # The position in the path of the part that the element is numbered in.
+    max_written_out: int  # With more like elements than this, all are one slot.
+
+
+Places = dict[tuple[object, ...], Place | None]
+"""A cache that all pages share. None stands for prose."""
 
 
 class PageParts:
     """Describes the elements of one outline, which several pages of a template may share."""
 
-    def __init__(self, tree: Tree, usage: Usage) -> None:
+    def __init__(self, tree: Tree, usage: Usage, places: Places) -> None:
         self.tree = tree
         self._usage = usage
+        self._places = places
         self._selectors = Selectors(tree)
-        self._cards: dict[int, Part | None] = {}
-        self._components: dict[Part, Component] = {}
         self._alike: dict[tuple[int, tuple[Label, ...]], dict[int, int]] = {}
         self._locations: dict[int, Location] = {}
         self._unique: dict[int, str] = {}
@@ -41,20 +57,15 @@ class PageParts:
         tree = self.tree
         if tree.outline.folds[fold]:
             return self.locate(min((one for one in tree.descendants(fold) if tree.tags[one] == "a"), default=fold))
-        return self.locate(fold) if tree.steps(tree.path(fold))[-1].zone is Zone.LAYOUT else Location(in_prose=True)
+        return self.locate(fold) if tree.steps(tree.path(fold))[-1].zone is Zone.LAYOUT else _IN_PROSE
 
     def selector(self, index: int) -> str:
         """Return a selector for the element alone. For one in a shadow root, it selects the host."""
         if (selector := self._unique.get(index)) is None:
-            selector = self._unique[index] = self._selectors.of_element(self.outside_shadow_roots(index))
+            selector = self._unique[index] = self._selectors.of_element(self._outside_shadow_roots(index))
         return selector
 
-    def is_component(self, index: int) -> bool:
-        """Whether an element that has been located is a component itself, as a card that is one link is."""
-        card = self._cards.get(index)
-        return card is not None and card.element == index
-
-    def outside_shadow_roots(self, index: int) -> int:
+    def _outside_shadow_roots(self, index: int) -> int:
         hosts = self.tree.outline.shadow_hosts
         return next((one for one in self.tree.path(index) if one in hosts), index) if hosts else index
 
@@ -66,47 +77,61 @@ class PageParts:
             step = selectors.step(index)
             repeats = sum(selectors.step(one) == step for one in tree.with_tag(tree.tags[index])[:200])
             return Location(slot=_id("head", step), slot_selector=step, in_head=in_head, repeats=max(repeats, 1))
-        steps = tree.steps(path)
-        parts = named_parts(tree, path)
+        if (place := self._place(path)) is None:
+            return _IN_PROSE
+        repeats, number = len(self._like_elements(path)), 0
+        if repeats > 1 and len(alike := self._like_elements(path[place.start :])) <= place.max_written_out:
+            repeats, number = repeats // len(alike), alike[index]
+        repeats = max(repeats, *(tree.outline.folds.get(one, 0) for one in path))
+        slot = _id(*place.route, str(number))
+        return Location(components=place.components, slot=slot, slot_selector=place.selector, repeats=repeats)
+
+    def _place(self, path: list[int]) -> Place | None:
+        """Return the place of a path's last element. It depends on the path, and on what stands beside its end."""
+        tree = self.tree
+        beside = tuple(tree.tags[one] for above in path[-3:-1] for one in tree.children[above][:4])
+        key = (self._usage.template_id, beside, *map(tree.description, path[2:]))
+        if key not in self._places:
+            if len(self._places) >= _MAX_CACHED_PLACES:
+                self._places.clear()
+            self._places[key] = self._find_place(path)
+        return self._places[key]
+
+    def _find_place(self, path: list[int]) -> Place | None:
+        steps = self.tree.steps(path)
+        parts = named_parts(self.tree, path)
         card = self._card(path, steps, parts)
         is_in_part = any(part.kind in _LOOPS or part.kind == "share bar" for part in parts)
-        if not is_in_part and is_prose(tree, path, steps, self._usage, in_card=card is not None):
-            return Location(in_prose=True)
+        if not is_in_part and is_prose(self.tree, path, steps, self._usage, in_card=card is not None):
+            return None
         if card:  # A card's own header and footer are not the site's.
             inner = path[path.index(card.element) :]
             parts = [part for part in parts if part.element not in inner or part.kind not in _OUTER_PARTS]
             parts = sorted([*parts, card], key=lambda part: path.index(part.element))
         parts = parts or self._unnamed_parts(path, steps)
-        return self._in_slot(path, steps, parts)
+        return self._place_in(parts, path, is_layout=steps[-1].zone is Zone.LAYOUT)
 
-    def _in_slot(self, path: list[int], steps: list[Step], parts: list[Part]) -> Location:
-        tree, selectors, index = self.tree, self._selectors, path[-1]
-        components = tuple(map(self._component, reversed(parts)))
+    def _place_in(self, parts: list[Part], path: list[int], *, is_layout: bool) -> Place:
+        tree, selectors = self.tree, self._selectors
+        components = {part: self._component(part) for part in reversed(parts)}
         # A card is the same code wherever it is listed, so the slot starts there. Other slots start at their part.
-        owner = next((part for part in reversed(parts) if part.kind == CARD), parts[-1] if parts else None)
+        owner = next((part for part in components if part.kind == CARD), parts[-1] if parts else None)
         start = path.index(owner.element) if owner else self._frame(path)
-        alike = self._like_elements(path[start:])
-        is_layout = steps[-1].zone is Zone.LAYOUT
-        tags = {tree.tags[one] for one in path[start + 1 :]}
-        in_list = bool(tags & {"li", "tr"}) and not (owner and owner.kind in (CARD, "share bar"))
-        limit = _MAX_WRITTEN_OUT_IN_LAYOUT if is_layout else _MAX_WRITTEN_OUT
-        is_loop = in_list or len(alike) > limit or any(part.kind in _LOOPS for part in parts[-1:])
-        # Wrappers without a name are left out, so that adding one changes no slot.
-        labels = [tree.label(one) for one in path[start + 1 :]]
-        route = [".".join(label) for label in labels if label not in (("div", ""), ("span", ""))]
-        # In a menu or a footer, items that someone gave an id each were also written each by itself.
-        has_ids = is_layout and not (owner and (owner.kind == CARD or owner.kind in _LOOPS))
-        ids = [name for one in path[start + 1 :][-2:] if has_ids and (name := tree.id_name(one))]
-        scope = self._component(owner).id if owner else "" if is_layout else self._usage.template_id
-        slot = _id(scope, *route, *ids, "" if is_loop or not alike[index] else str(alike[index]))
+        inside, kind = path[start + 1 :], owner.kind if owner else ""
+        in_list = any(tree.tags[one] in ("li", "tr") for one in inside) and kind not in (CARD, "share bar")
+        is_loop = in_list or any(part.kind in _LOOPS for part in parts[-1:])
+        limit = 0 if is_loop else _MAX_WRITTEN_OUT_IN_LAYOUT if is_layout else _MAX_WRITTEN_OUT
 
-        everywhere = self._like_elements(path)
-        repeats = len(everywhere) if is_loop else max(1, len(everywhere) // len(alike))
-        repeats = max(repeats, *(tree.outline.folds.get(one, 0) for one in path))
-        own = selectors.of_kind(index)
-        if owner and owner.element != index:
-            own = f"{self._component(owner).selector} {selectors.within(path[start + 1 :])}"
-        return Location(components=components, slot=slot, slot_selector=own, repeats=repeats)
+        route = [components[owner].id if owner else "" if is_layout else self._usage.template_id]
+        # Wrappers without a name are left out, so that adding one changes no slot.
+        route += [".".join(label) for one in inside if (label := tree.label(one)) not in (("div", ""), ("span", ""))]
+        if is_layout and kind != CARD and kind not in _LOOPS:  # Items with ids of their own were written one by one.
+            route += filter(None, map(tree.id_name, inside[-2:]))
+        if owner is None or tree.outline.shadow_hosts:
+            selector = selectors.of_kind(self._outside_shadow_roots(path[-1]))
+        else:
+            selector = f"{components[owner].selector} {selectors.within(inside) if inside else ''}".rstrip()
+        return Place(tuple(components.values()), selector, tuple(route), start, limit)
 
     def _frame(self, path: list[int]) -> int:
         """Return the position in a path of the main landmark, or else of the body."""
@@ -116,37 +141,32 @@ class PageParts:
 
     def _like_elements(self, path: list[int]) -> dict[int, int]:
         """Number the elements that the same tags and names lead to from the start of the path."""
-        tree = self.tree
-        labels = tuple(map(tree.label, path[1:]))
-        if (found := self._alike.get((path[0], labels))) is None:
+        children, labels = self.tree.children, self.tree.labels
+        wanted = tuple([labels[one] for one in path[1:]])
+        if (found := self._alike.get((path[0], wanted))) is None:
             level = path[:1]
-            for label in labels:
-                children = (child for one in level for child in tree.children[one])
-                level = [child for child in children if tree.tags[child] == label[0] and tree.label(child) == label]
-            found = self._alike[path[0], labels] = {one: number for number, one in enumerate(level)}
+            for label in wanted:
+                level = [child for one in level for child in children[one] if labels[child] == label]
+            found = self._alike[path[0], wanted] = dict(zip(level, range(len(level)), strict=True))
         return found
 
     def _card(self, path: list[int], steps: list[Step], parts: list[Part]) -> Part | None:
-        """Return the innermost card along a path. The items of a menu or a pager are no cards."""
+        """Return the innermost card along a path. The items of a menu or a pager are no cards.
+
+        A card with like siblings comes before one that is alone on this page, which may be only a piece of a card.
+        """
         if any(part.kind in _LOOPS or part.kind in ("menu", "header", "footer") for part in parts):
             return None
-        for position in range(len(path) - 1, 1, -1):
-            index = path[position]
-            if index not in self._cards:
-                repeats = self._usage.repeated_share(steps[position]) > 0.3
-                self._cards[index] = card_at(
-                    self.tree, path, position, repeats_elsewhere=repeats, in_layout=steps[position].zone is Zone.LAYOUT
-                )
-            if (card := self._cards[index]) and card.element in path and not self._is_in_a_card(path, position):
-                return card
+        for may_be_alone in (False, True):
+            for position in range(len(path) - 1, 1, -1):
+                step = steps[position]
+                if may_be_alone and self._usage.repeated_share(step) <= 0.3:
+                    continue
+                in_layout = step.zone is Zone.LAYOUT
+                card = card_at(self.tree, path[position], may_be_alone=may_be_alone, in_layout=in_layout)
+                if card and card.element in path:
+                    return card
         return None
-
-    def _is_in_a_card(self, path: list[int], position: int) -> bool:
-        """Whether what looks like a single card is a piece of one, since it has no like sibling and an ancestor has."""
-        tree = self.tree
-        if card_at(tree, path, position, repeats_elsewhere=False):
-            return False
-        return any(card_at(tree, path, above, repeats_elsewhere=False) for above in range(2, position))
 
     def _unnamed_parts(self, path: list[int], steps: list[Step]) -> list[Part]:
         """Return the outermost recurring block beside the title. A site-wide one is the header or the footer."""
@@ -168,11 +188,10 @@ class PageParts:
         return set(self.tree.path(titles[-1])) if titles else set()
 
     def _component(self, part: Part) -> Component:
-        if (component := self._components.get(part)) is None:
-            selector = self._selectors.of_kind(self.outside_shadow_roots(part.element))
-            component = self._components[part] = Component(_id(part.kind, part.variant), part.name, selector)
-        return component
+        selector = self._selectors.of_kind(self._outside_shadow_roots(part.element))
+        return Component(_id(part.kind, part.variant), part.name, selector)
 
 
+@lru_cache(maxsize=4096)
 def _id(*parts: str) -> str:
     return stable_id(*parts)[:_ID_CHARS]

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
 from siteproof.model.structure.class_names import Classes, lasting_name, read_classes
-from siteproof.model.structure.outline import Outline, unpack_numbers
+from siteproof.model.structure.outline import Outline, pack_numbers, unpack_numbers
 from siteproof.model.structure.skeleton import Step, Steps, key_of
 
 _DECODER = msgspec.msgpack.Decoder(Outline)
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 Label = tuple[str, str]
-"""An element's tag, and the name that its classes or id give it."""
+"""An element's tag, and the name that its classes give it."""
 
 
 class Tree:
@@ -34,6 +34,32 @@ class Tree:
             children[parent].append(index)
         del children[0][0]
         return children
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return list(zip(self.tags, map(_name_in, self.outline.classes), strict=True))
+
+    @cached_property
+    def head(self) -> bytes:
+        """The outline of all that comes before the body, which many pages have in common."""
+        outline, end = self.outline, self.head_size
+        attributes = {index: one for index, one in outline.attributes.items() if index < end}
+        parents = pack_numbers(self.parents[:end])
+        return msgspec.msgpack.encode(Outline(self.tags[:end], outline.classes[:end], parents, end, attributes))
+
+    @cached_property
+    def head_size(self) -> int:
+        return self.tags.index("body") if "body" in self.tags else 0
+
+    def description(self, index: int) -> tuple[object, ...]:
+        """Return all that the outline says of an element by itself, without the parts of its names that vary."""
+        outline = self.outline
+        own = (self.tags[index], self.classes(index), outline.marks.get(index), outline.link_groups.get(index))
+        if attributes := outline.attributes.get(index):
+            id_name = self.id_name(index)
+            written_id = attributes["id"] if id_name and id_name == attributes["id"].lower() else ""
+            return *own, id_name, written_id, *(item for item in attributes.items() if item[0] != "id")
+        return own
 
     def with_tag(self, tag: str) -> list[int]:
         if tag not in self._with_tag:
@@ -61,7 +87,7 @@ class Tree:
         return read_classes(self.outline.classes[index])
 
     def label(self, index: int) -> Label:
-        return self.tags[index], read_classes(self.outline.classes[index]).name
+        return self.tags[index], _name_in(self.outline.classes[index])
 
     def id_name(self, index: int) -> str:
         """Return the part of an element's id that lasts."""
@@ -84,3 +110,8 @@ class Tree:
             if index < outline.ordered:
                 within = step.children
         return steps
+
+
+@lru_cache(maxsize=4096)
+def _name_in(attribute: str) -> str:
+    return read_classes(attribute).name
