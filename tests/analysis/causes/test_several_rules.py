@@ -29,7 +29,8 @@ def test_it_is_fixed_only_when_all_its_findings_are(serve, audit):
 
     def outcome(routes):
         server.routes |= routes
-        fixed = siteproof.diff(first, audit(server)).changes.causes["fixed"]
+        with siteproof.diff(first.path, audit(server).path) as diff:
+            fixed = diff.changes.causes["fixed"]
         return [(one.id, one.rule_id, one.count) for one in fixed], recheck_cause(options, first, cause.id).verdict
 
     assert outcome(site(linked=False)) == ([], "persisting")

@@ -13,7 +13,7 @@ from siteproof.server.core.history import prune_site
 from siteproof.server.dashboard.proposals import patterns_for
 from tests.support.api import HeldPage, add_site, all_of, audit_site, refusal, server_context
 from tests.support.installed import LIGHT
-from tests.support.pages import page
+from tests.support.pages import page, sitemap
 
 pytestmark = pytest.mark.xdist_group("dashboard-results")
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
@@ -97,6 +97,19 @@ def test_accepting_a_cause_as_proposed_leaves_the_rules_other_causes_open(api, s
     assert {issue["url"].split("/", 3)[3]: issue["accepted"] for issue in issues} == {
         path[1:]: path != "/about" for path in (*paths, "/about")
     }
+
+
+@on_sqlite
+def test_accepting_a_cause_accepts_its_effects_too(api, serve):
+    routes = {"/": page("/", "/gone"), "/sitemap.xml": sitemap("/", "/gone", "/lost")}
+    site_id = add_site(api, serve(routes).url())
+    form, patterns = proposal_of(api, audit_site(api, site_id)["audit_id"], "broken-internal-link")
+    hidden = dict(re.findall(r'name="(audit|cause)" value="(\w+)"', form))
+    sent = {"rule": "broken-internal-link", "reason": "Known", **patterns, **hidden}
+    assert api.http.post(f"/sites/{site_id}/accepted", data=sent).status_code == 303
+    path = f"/v1/audits/{audit_site(api, site_id)['audit_id']}/issues"
+    issues = all_of(api, path, "issues", rule="sitemap-url-not-ok")
+    assert {issue["url"].rpartition("/")[2]: issue["accepted"] for issue in issues} == {"gone": True, "lost": False}
 
 
 @on_sqlite

@@ -63,7 +63,7 @@ class PageGroups:
 
     @cached_property
     def _pattern(self) -> NDArray[np.int32]:
-        """The group of each URL's pattern, in whatever language. It takes a pass over all URLs, so it waits for a need."""
+        """The group of each URL's pattern, in whatever language. It is made on first use, since it reads all URLs."""
         numbers: dict[str, int] = {}
         pattern = np.zeros(self.urls.size, dtype=np.int32)
         for url_id in map(int, np.flatnonzero(self._internal)):
