@@ -2,6 +2,7 @@
 
 from tests.support.pages import page, prose
 from tests.support.server import Reply, redirect
+from tests.support.small_shop import TEAS, small_shop
 
 SUFFIX = " | The Little Tea Shop on the Corner of the Market Square"
 
@@ -73,3 +74,12 @@ def test_paging_and_the_redirects_that_have_to_stay(check):
     assert "/en/" not in site.pages("redirect-temporary")
     assert severities(site, "page-too-deep") == {"/en/oldest": "info"}
     assert site.pages("open-graph-url-mismatch") == site.pages("link-to-redirect") == []
+
+
+def test_lists_of_the_same_items_are_low(check):
+    def shelf(path):
+        cards = (f'<li><h2><a href="/tea/{one}">{one}</a></h2><p>{prose(one, 40)}</p></li>' for one in TEAS)
+        return page(path, words=0, body=f"<ul>{''.join(cards)}</ul>")
+
+    site = check(small_shop({path: shelf(path) for path in ("/shelf/black", "/shelf/green")}))
+    assert severities(site, "content-near-duplicate") == {"/shelf/black": "low", "/shelf/green": "low"}

@@ -107,7 +107,7 @@ CASES = [
             {"path": "/emplois/vendeur", **body(JOB)},
             lead(EVENT),
             {"path": "/blog/first-flush", **body(f"<p>{ENGLISH}</p>")},
-            lead('<p class="meta">4 March 2024</p>', **body(f"<p>{ENGLISH}</p>")),
+            lead('<p class="meta">4 March 2024</p>', h1="Our updated standard", **body(f"<p>{ENGLISH}</p>")),
         ],
         [
             body(RECIPE) | json_ld("Recipe", name="Crêpes"),

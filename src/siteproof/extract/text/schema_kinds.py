@@ -57,7 +57,7 @@ _CLOCK_TIME = re.compile(
 _CALENDAR_LINK = "a[href$='.ics'],a[href*='.ics?'],a[href^='webcal:'],a[href*='calendar/render']"
 _VENUE = "address:not([class*=author],:has([rel~=author])),a[href*='/maps'],a[href*='openstreetmap'],a[href^='geo:']"
 _YEAR = re.compile(r"20\d\d|19\d\d")
-_UPDATED = re.compile(r"updated|modified|edited|revised|effective|as of|stand|aktualis|à jour|actualiz|aggiorn", re.I)
+_UPDATED = re.compile(r"updated|modified|edited|revised|effective|as of|stand\b|aktualis|à jour|actualiz|aggiorn", re.I)
 
 
 def read_schema_kind(parsed: ParsedPage, content: Content) -> None:
@@ -140,7 +140,7 @@ def _post_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     # The pattern of a whole date is slow, so it is tried only around a year.
     around = ((max(0, year.start() - _DATE_CHARS), year.end() + _DATE_CHARS) for year in _YEAR.finditer(lead))
     date = date or next((written[0] for span in around if (written := WRITTEN_DATE.search(lead, *span))), None)
-    return date if date and not _UPDATED.search(lead.partition(date)[0][-30:]) else None
+    return date if date and not _UPDATED.search(lead.partition(date)[0].replace(heading, "")[-30:]) else None
 
 
 def _around(found: re.Match[str]) -> str:

@@ -14,6 +14,7 @@ from siteproof.rules.site import LinkTrait, Site
 
 _MAX_NOTICE_BYTES = 300  # More prose than this makes a page an article, unless its template says otherwise.
 _MAX_WORDS = 150
+_MIN_CARD_SHARE = 50  # In percent of the text.
 
 
 def may_be_listing(page: Page) -> bool:
@@ -66,6 +67,9 @@ def _has_items(page: Page, site: Site, full: tuple[str, ...]) -> bool:
     if html.structured.article_elements and html.main_internal_links > len(routes):
         return True  # Only the first link to a URL is kept, and a sidebar may have named the item before.
     usual, outside_sources = site.once(_usual_links, full)
+    if html.signs.card_share >= _MIN_CARD_SHARE and site.home:
+        # Its cards are its items, unless they are a menu that the home page has too.
+        usual = usual & site.once(_usual_links, (site.home.url,))[0]
     if html.anchors.outside_sources > outside_sources:
         return True
     return any(route.urls[0] not in usual and _is_item(page, route, site) for route in routes)

@@ -82,3 +82,14 @@ def test_a_later_page_of_the_home_page_may_be_a_listing(check):
     )
     routes["/page/3/"] = routes["/page/3/"].replace(PRICE, "")
     assert check(routes).outcome("listing-empty") == "pass"
+
+
+def test_a_list_is_not_empty_because_a_table_of_contents_has_all_its_items(check):
+    def contents(path, names):
+        return page(
+            path, words=0, body="<ul>" + "".join(f'<li><a href="/tea/{one}">All about {one}</a>' for one in names)
+        )
+
+    routes = {"/": page("/", "/shelf/all", "/shelf/some"), **{f"/tea/{name}": page(f"/tea/{name}") for name in TEAS}}
+    routes |= {"/shelf/all": contents("/shelf/all", TEAS), "/shelf/some": contents("/shelf/some", TEAS[:5])}
+    assert check(routes).outcome("listing-empty") == "pass"

@@ -180,7 +180,7 @@ def content_near_duplicate(page: Page, site: Site, alike: float = 0.9) -> Findin
     """The page has nearly the same main content as another.
 
     Search engines treat such pages as one, and choose which to show. The share is that of three-word passages which
-    both have, estimated to within about three points.
+    both have, estimated to within about three points. It is low for a list, since lists of the same items overlap.
 
     Fix: merge the pages, point the canonical of one to the other, or give each more that is its own.
     """
@@ -195,6 +195,9 @@ def content_near_duplicate(page: Page, site: Site, alike: float = 0.9) -> Findin
             cause=f"{{where}} shares most of the content of {site.short(copy.first_url)}",
             shared=shared,
             gap="{where} has nearly the same content as another page",
+            severity=Severity.LOW
+            if page.page_type in (PageType.LISTING, PageType.HOME) and page.html.signs.cards
+            else None,
         )
 
 
