@@ -24,6 +24,7 @@ from siteproof.server.dashboard.pages import refusal_page
 from siteproof.server.errors import field_error_from, not_found
 from siteproof.server.web.auth import AuthMiddleware
 from siteproof.server.web.envelope import failure, wants_html
+from siteproof.server.web.idempotency import IdempotencyMiddleware
 
 _DESCRIPTION = "Audit sites, and read the results. Answers use the envelope of `siteproof --json`."
 
@@ -49,6 +50,7 @@ def build_app(context: ServerContext) -> FastAPI:
     app.router.routes.append(Route("/mcp", mcp, methods=["POST"]))
     for kind in (SiteproofError, RequestValidationError, HTTPException, sa.exc.SQLAlchemyError, Exception):
         app.add_exception_handler(kind, _on_error)
+    app.add_middleware(IdempotencyMiddleware, context=context, refuse=_refuse)
     app.add_middleware(AuthMiddleware, context=context, refuse=_refuse)
     return app
 

@@ -69,7 +69,10 @@ class Run(Struct, kw_only=True, frozen=True):
 
 
 class Site(Struct, kw_only=True, frozen=True):
-    """A site. `settings` are its level and its changes. `headers` holds names only, and `keep` counts audits."""
+    """A site. `settings` are its level and its changes. `headers` holds names only, and `keep` counts audits.
+
+    `header_check` says how the site answered when its headers were last sent, and is null until then.
+    """
 
     site_id: str
     name: str
@@ -83,6 +86,7 @@ class Site(Struct, kw_only=True, frozen=True):
     competitor_of: str | None
     created_at: str
     over_ceiling: list[str]
+    header_check: Literal["accepted", "refused"] | None = None
 
 
 class Accepted(Struct, kw_only=True, frozen=True):
@@ -117,6 +121,7 @@ class Schedule(Struct, kw_only=True, frozen=True):
     time_zone: str
     in_words: str
     next_at: str
+    next_runs: list[str]
 
 
 class Channel(Struct, kw_only=True, frozen=True):

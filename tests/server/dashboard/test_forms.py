@@ -41,7 +41,7 @@ def person(visit, shared_served):
         ("/settings", "Save the rules", {"Include": "https://elsewhere.example/*"}, "elsewhere.example|origin"),
         ("/settings", "Save the header", {"Header value": "x", "Header name": "A b"}, "that HTTP forbids"),
         ("/settings", "Save the header", {"Header name": "Cookie", "Header value": ""}, "no value for Cookie"),
-        ("/schedules", "Add the schedule", {"Time zone": "UTC", "Cron expression": "61 * * * *"}, "bad minute"),
+        ("/schedules", "Add the schedule", {"Repeat": "custom", "Cron expression": "61 * * * *"}, "bad minute"),
         ("/schedules", "Add the schedule", {"Time zone": "Europe/Berlim"}, "Did you mean Europe/Berlin"),
         ("/schedules", "Save", {"Audits to keep": "0"}, "must be at least 1"),
         ("/competitors", "Add the competitor", {"Address": "/etc"}, "URL"),

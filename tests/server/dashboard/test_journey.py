@@ -38,7 +38,7 @@ def test_from_signing_in_to_scheduling(person, served, tmp_path):
         accept_run_again_and_compare(person)
         check_access_and_ownership(person)
     person.follow("Schedules")
-    person.submit("Add the schedule", Cron_expression="30 5 * * 2", Time_zone="Asia/Tokyo")
+    person.submit("Add the schedule", Day_of_the_week="2", Time="05:30", Time_zone="Asia/Tokyo")
     person.sees("At 05:30 on Tuesday")
     person.submit("Save", Audits_to_keep="5")
     person.inspect("schedules")

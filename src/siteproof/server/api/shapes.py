@@ -177,7 +177,7 @@ class AddedToken(Struct):
     """`secret` is never shown again."""
 
     token: Token
-    secret: str
+    secret: str | None
 
 
 class CeilingsInForce(Struct):

@@ -4,6 +4,7 @@ import logging
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import sqlalchemy as sa
@@ -14,7 +15,7 @@ from siteproof.model.results.slices import Paging, Slice
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import active_count, queue_audit, settings_for
 from siteproof.server.core.inputs import AuditRequest, NewSchedule
-from siteproof.server.core.rows import delete_row, row_of, slice_of, with_id
+from siteproof.server.core.rows import delete_row, lock_row, row_of, slice_of, with_id
 from siteproof.server.core.sites import add_command_line_sites, site_row
 from siteproof.server.db.database import Row, new_id, rows_changed, timestamp
 from siteproof.server.db.tables import schedules, sites
@@ -24,6 +25,7 @@ from siteproof.server.records import Schedule
 
 DIGEST_ID = "0" * 12
 _MAX_SCHEDULES_PER_SITE = 10
+_RUNS_SHOWN = 3
 _NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 log = logging.getLogger("siteproof")
@@ -50,13 +52,26 @@ def next_time(cron: str, time_zone: str, after: float) -> float:
         raise FieldError({"cron": "That time never comes."}, advice) from None
 
 
+def describe(new: NewSchedule) -> tuple[str, list[str]]:
+    """Return a schedule in words, and its next times, without saving it."""
+    columns = _columns(new)
+    return _in_words(columns["cron"]), _next_runs(**columns)
+
+
 def add_schedule(context: ServerContext, site_id: str, new: NewSchedule) -> Schedule:
-    if site_row(context, site_id).is_folder:
-        raise conflict("This site is a folder, which the server does not read.", "Audit it from the command line.")
-    if list_schedules(context, Paging(), site_id).total >= _MAX_SCHEDULES_PER_SITE:
-        raise conflict(f"A site has at most {_MAX_SCHEDULES_PER_SITE} schedules.", "Delete one first.")
-    schedule_id = new_id()
-    context.db.write(schedules.insert().values(id=schedule_id, site_id=site_id, **_columns(new)))
+    """Add a schedule to a site. If the site has the same one already, return that."""
+    columns = _columns(new)
+    with context.db.writing() as connection:
+        if lock_row(connection, sites, site_id, "site").is_folder:
+            message = "This site is a folder, which the server does not read."
+            raise conflict(message, "Audit it from the command line.")
+        listed = list_schedules(context, Paging(), site_id).items
+        if same := [one for one in listed if (one.cron, one.time_zone) == (columns["cron"], new.time_zone)]:
+            return same[0]
+        if len(listed) >= _MAX_SCHEDULES_PER_SITE:
+            raise conflict(f"A site has at most {_MAX_SCHEDULES_PER_SITE} schedules.", "Delete one first.")
+        schedule_id = new_id()
+        connection.execute(schedules.insert().values(id=schedule_id, site_id=site_id, **columns))
     return get_schedule(context, schedule_id)
 
 
@@ -116,9 +131,21 @@ def _audit_with_competitors(context: ServerContext, connection: sa.Connection, s
             queue_audit(context, connection, site.id, "schedule", settings, warnings)
 
 
-def _columns(new: NewSchedule) -> dict[str, object]:
+def _columns(new: NewSchedule) -> dict[str, Any]:
     cron = " ".join(_NICKNAMES.get(new.cron.lower(), new.cron).split())
     return {"cron": cron, "time_zone": new.time_zone, "next_at": next_time(cron, new.time_zone, time.time())}
+
+
+def _in_words(cron: str) -> str:
+    return CronSim(cron, datetime.now(UTC)).explain()
+
+
+def _next_runs(cron: str, time_zone: str, next_at: float) -> list[str]:
+    times = [next_at]
+    with suppress(FieldError):  # CronSim looks only 50 years ahead.
+        while len(times) < _RUNS_SHOWN:
+            times.append(next_time(cron, time_zone, times[-1]))
+    return [timestamp(one) for one in times]
 
 
 def _schedule_of(row: Row) -> Schedule:
@@ -127,6 +154,7 @@ def _schedule_of(row: Row) -> Schedule:
         site_id=row.site_id,
         cron=row.cron,
         time_zone=row.time_zone,
-        in_words=CronSim(row.cron, datetime.now(UTC)).explain(),
+        in_words=_in_words(row.cron),
         next_at=timestamp(row.next_at),
+        next_runs=_next_runs(row.cron, row.time_zone, row.next_at),
     )

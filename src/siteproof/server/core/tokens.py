@@ -10,13 +10,15 @@ import sqlalchemy as sa
 
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.server.context import ServerContext
-from siteproof.server.core.rows import delete_row, row_of, slice_of
+from siteproof.server.core.rows import row_of, slice_of
 from siteproof.server.db.database import Row, new_id, timestamp
 from siteproof.server.db.tables import sessions, tokens
-from siteproof.server.errors import forbidden
+from siteproof.server.errors import conflict, forbidden
 from siteproof.server.records import Role, Token
 
 SESSION_SECONDS = 30 * 24 * 3600
+
+_IS_OPERATORS = tokens.c.role == "operator"
 
 
 @dataclass(frozen=True)
@@ -31,21 +33,30 @@ class Caller:
 
 def make_token(context: ServerContext, name: str, role: Role) -> tuple[Token, str]:
     """Create a token, and return it with its secret, which is never shown again."""
-    token_id, secret = new_id(), f"sp_{secrets.token_urlsafe(32)}"
-    context.db.write(
-        tokens.insert().values(id=token_id, name=name, role=role, hash=_hash(secret), created_at=timestamp())
-    )
-    return _token_of(row_of(context, tokens, token_id, "token")), secret
+    with context.db.writing() as connection:
+        return _insert_token(connection, name, role)
 
 
 def first_token(context: ServerContext, *, replace: bool) -> str | None:
     """Create the operator's token if there is none or `replace` is set, and then return its secret."""
-    is_operators = tokens.c.role == "operator"
-    if replace:
-        context.db.write(tokens.delete().where(is_operators))
-    elif context.operator_token or context.db.first(sa.select(tokens).where(is_operators)):
-        return None
-    return make_token(context, "Operator", "operator")[1]
+    with context.db.writing() as connection:  # In one transaction, so that there is never no operator.
+        if replace:
+            connection.execute(tokens.delete().where(_IS_OPERATORS))
+        elif context.operator_token or context.db.first(sa.select(tokens).where(_IS_OPERATORS)):
+            return None
+        return _insert_token(connection, "Operator", "operator")[1]
+
+
+def _insert_token(connection: sa.Connection, name: str, role: Role) -> tuple[Token, str]:
+    secret = f"sp_{secrets.token_urlsafe(32)}"
+    insert = tokens.insert().values(id=new_id(), name=name, role=role, hash=_hash(secret), created_at=timestamp())
+    return _token_of(connection.execute(insert.returning(*tokens.c)).one()), secret
+
+
+def last_operator_token(context: ServerContext) -> str | None:
+    """Return the id of the operator's token if there is no other. Within a transaction, lock all of them."""
+    rows = context.db.all(sa.select(tokens.c.id).where(_IS_OPERATORS).order_by(tokens.c.id).with_for_update())
+    return rows[0].id if len(rows) == 1 and not context.operator_token else None
 
 
 def list_tokens(context: ServerContext, paging: Paging) -> Slice[Token]:
@@ -55,7 +66,11 @@ def list_tokens(context: ServerContext, paging: Paging) -> Slice[Token]:
 def revoke_token(context: ServerContext, caller: Caller, token_id: str) -> None:
     if row_of(context, tokens, token_id, "token").role == "operator" and caller.role != "operator":
         raise forbidden("Only the operator may revoke the operator's token.", "Ask the operator.")
-    delete_row(context, tokens, token_id, "token")
+    with context.db.writing() as connection:
+        if token_id == last_operator_token(context):
+            message = "This is the operator's only token, and without it nobody could change the ceilings."
+            raise conflict(message, "To replace it, start the server with --new-token.")
+        connection.execute(tokens.delete().where(tokens.c.id == token_id))
 
 
 def caller_by_token(context: ServerContext, secret: str) -> Caller | None:

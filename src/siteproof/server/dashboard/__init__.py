@@ -1,6 +1,27 @@
 """The dashboard, rendered on the server. Importing a module adds its routes to the router."""
 
-from siteproof.server.dashboard import administration, audits, public, results, settings, site_tabs, sites
+from siteproof.server.dashboard import (
+    administration,
+    audits,
+    edited_card,
+    public,
+    results,
+    schedules,
+    settings,
+    site_tabs,
+    sites,
+)
 from siteproof.server.dashboard.pages import router
 
-__all__ = ["administration", "audits", "public", "results", "router", "settings", "site_tabs", "sites"]
+__all__ = [
+    "administration",
+    "audits",
+    "edited_card",
+    "public",
+    "results",
+    "router",
+    "schedules",
+    "settings",
+    "site_tabs",
+    "sites",
+]

@@ -5,13 +5,12 @@ from typing import Any
 from fastapi import Request, Response
 
 from siteproof.model.results.slices import Paging
-from siteproof.server.context import ServerContext
 from siteproof.server.core import preflight, schedules, sites, tokens
-from siteproof.server.core.inputs import AuditRequest, Ceilings, NewChannel, NewSchedule, NewToken
+from siteproof.server.core.inputs import AuditRequest, Ceilings, NewChannel, NewToken
 from siteproof.server.core.settings import ceilings
 from siteproof.server.dashboard.forms import Sent
 from siteproof.server.dashboard.pages import Offset, go_to, page, router
-from siteproof.server.dashboard.site_tabs import time_zones
+from siteproof.server.dashboard.schedule_picker import picked_schedule, picker, picker_values
 from siteproof.server.delivery import channels
 from siteproof.server.web.dependencies import RequestCaller, RequestContext
 
@@ -31,24 +30,33 @@ def check_access(request: Request, context: RequestContext, sent: Sent) -> Respo
 
 @router.get("/notifications")
 def show_notifications(request: Request, context: RequestContext) -> Response:
-    return _notifications(request, context, secret=None)
+    listed = channels.list_channels(context, Paging(0, _MAX_CHANNELS_SHOWN))
+    names = {site.site_id: site.name for site in sites.list_sites(context, Paging(0, _MAX_SITES_OFFERED)).items}
+    return page(
+        request,
+        "notifications.html",
+        channels=listed,
+        site_names=names,
+        can_mail=context.mailer is not None,
+        deliveries=channels.list_deliveries(context, Paging(0, _DELIVERIES_SHOWN)),
+        digest=picker_values(schedules.get_schedule(context, schedules.DIGEST_ID)),
+        picker=picker(),
+    )
 
 
 @router.post("/notifications")
 def add_channel(request: Request, context: RequestContext, sent: Sent) -> Response:
-    secret = None
     with sent:
         new = sent.read(NewChannel, "kind", "address", "site_id", "notify", digest=sent.is_on("digest"))
-        secret = channels.add_channel(context, new)[1]
-        if secret is None:
-            return go_to("/notifications", "channel")
-    return _notifications(request, context, secret=secret)
+        request.state.secret = channels.add_channel(context, new)[1]
+        return go_to("/notifications?saved=webhook") if request.state.secret else go_to("/notifications", "channel")
+    return show_notifications(request, context)
 
 
 @router.post("/notifications/digest")
 def save_digest(request: Request, context: RequestContext, sent: Sent) -> Response:
     with sent:
-        schedules.change_schedule(context, schedules.DIGEST_ID, sent.read(NewSchedule, "cron", "time_zone"))
+        schedules.change_schedule(context, schedules.DIGEST_ID, picked_schedule(sent))
         return go_to("/notifications", "digest")
     return show_notifications(request, context)
 
@@ -67,13 +75,14 @@ def delete_channel(context: RequestContext, channel_id: str) -> Response:
 
 @router.api_route("/tokens", methods=["GET", "POST"])
 def show_tokens(request: Request, context: RequestContext, sent: Sent, offset: Offset = 0) -> Response:
-    secret = None
     if request.method == "POST":
         with sent:
             new = sent.read(NewToken, "name", "role")
-            secret = tokens.make_token(context, new.name, new.role)[1]
+            request.state.secret = tokens.make_token(context, new.name, new.role)[1]
+            return go_to("/tokens?saved=new-token")
     part = tokens.list_tokens(context, Paging(offset))
-    return page(request, "tokens.html", part=part, secret=secret, has_variable=bool(context.operator_token))
+    last = tokens.last_operator_token(context)
+    return page(request, "tokens.html", part=part, last=last, has_variable=bool(context.operator_token))
 
 
 @router.post("/tokens/{token_id}/delete")
@@ -91,19 +100,3 @@ def show_ceilings(request: Request, context: RequestContext, caller: RequestCall
             ceilings.set_ceilings(context, caller.role, sent.read(Ceilings, **values))
             return go_to("/ceilings", "ceilings")
     return page(request, "ceilings.html", ceilings=ceilings.ceilings_of(context).model_dump())
-
-
-def _notifications(request: Request, context: ServerContext, secret: str | None) -> Response:
-    listed = channels.list_channels(context, Paging(0, _MAX_CHANNELS_SHOWN))
-    names = {site.site_id: site.name for site in sites.list_sites(context, Paging(0, _MAX_SITES_OFFERED)).items}
-    return page(
-        request,
-        "notifications.html",
-        channels=listed,
-        site_names=names,
-        secret=secret,
-        can_mail=context.mailer is not None,
-        deliveries=channels.list_deliveries(context, Paging(0, _DELIVERIES_SHOWN)),
-        digest=schedules.get_schedule(context, schedules.DIGEST_ID),
-        time_zones=time_zones(),
-    )

@@ -1,7 +1,8 @@
 """Forms: reading what was sent, and showing it again, with the reasons, if it is refused."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self, TypeVar
 
@@ -10,6 +11,7 @@ from markupsafe import Markup, escape
 from pydantic import BaseModel, ValidationError
 
 from siteproof.model.errors import SiteproofError
+from siteproof.server.dashboard.drafts import SAVED_PREFIX
 from siteproof.server.errors import FieldError, field_error_from, with_server_advice
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -71,12 +73,15 @@ Sent = Annotated[Submission, Depends(_submission)]
 
 @dataclass
 class Form:
-    """A form as a template draws it: with what is saved, or with what was typed and refused."""
+    """A form as a template draws it: with what is saved, or with what was typed and not saved."""
 
     key: str
     action: str
     values: Mapping[str, Any]
+    saved: Mapping[str, Any]
     refusal: SiteproofError | None = None
+    has_draft: bool = False
+    _drawn: dict[str, str] = field(default_factory=dict)
     _shown_errors: set[str] = field(default_factory=set)
 
     def get(self, name: str) -> Any:
@@ -84,10 +89,18 @@ class Form:
 
     def value(self, name: str) -> Markup:
         """Return a field's value as text, already escaped, or templates would shorten it and drop its line breaks."""
-        value = self.get(name)
-        if isinstance(value, list | tuple):
-            value = "\n".join(value)
-        return escape("" if value is None else f"{value:g}" if isinstance(value, float) else value)
+        return escape(_as_typed(self.get(name)))
+
+    def draws(self, name: str, choices: Sequence[str] = ()) -> str:
+        """Note what a field sends if it is left as it is saved. Templates print the result, which is empty."""
+        text = _as_typed(self.saved.get(name))
+        self._drawn[name] = choices[0] if choices and text not in choices else text
+        return ""
+
+    def saved_field(self) -> Markup:
+        """Return the hidden field by which a draft is told from what is saved. Call this after the others are drawn."""
+        tag = Markup('<input type="hidden" name="{}" value="{}">')
+        return tag.format(SAVED_PREFIX + self.action, json.dumps(self._drawn))
 
     @property
     def has_shown_error(self) -> bool:
@@ -113,8 +126,19 @@ class Form:
 
 
 def form_at(request: Request, key: str, action: str, saved: Mapping[str, Any] | None = None) -> Form:
-    """Return the form that posts to `action`: with what was typed if it was just refused, or else with `saved`."""
+    """Return the form that posts to `action`: with what was typed if it was refused or left unsaved, else `saved`."""
+    saved = saved or {}
     sent: Submission | None = getattr(request.state, "sent", None)
     if sent and sent.error and request.url.path == action:
-        return Form(key, action, sent.typed, sent.error)
-    return Form(key, action, saved or {})
+        return Form(key, action, sent.typed, saved, sent.error)
+    draft = getattr(request.state, "drafts", {}).get(action, {})
+    return Form(key, action, {**saved, **draft}, saved, has_draft=bool(draft))
+
+
+def _as_typed(value: Any) -> str:
+    """Return a value as the text that its field sends."""
+    if isinstance(value, list | tuple):
+        return "\n".join(value)
+    if value is None or isinstance(value, bool):
+        return "on" if value else ""
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,6 +1,7 @@
 """Renders a page of the dashboard, with the HTML report's templates and style at hand."""
 
 import hashlib
+import secrets
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache, partial
@@ -18,13 +19,14 @@ from siteproof.model.config.levels import level_label
 from siteproof.model.errors import SiteproofError
 from siteproof.model.version import VERSION
 from siteproof.report.html.environment import environment, static_text
+from siteproof.server.dashboard.drafts import DraftKeepingRoute
 from siteproof.server.dashboard.forms import form_at
 from siteproof.server.errors import status_of, with_server_advice
 
 _PACKAGE = "siteproof.server.dashboard"
 _REPORT_STYLES = ("base.css", "components.css", "charts.css", "report.css")
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, route_class=DraftKeepingRoute)
 
 Offset = Annotated[int, Query(ge=0, le=1_000_000_000)]
 OrBlank = BeforeValidator(lambda text: text or None)
@@ -39,6 +41,8 @@ def page(request: Request, template: str, status: int = 200, **variables: Any) -
         "may_change": bool(caller and caller.may_change),
         "form_at": partial(form_at, request),
         "saved": request.query_params.get("saved"),
+        "secret": getattr(request.state, "secret", None),
+        "once": secrets.token_hex(8),
         "same_page": partial(_same_page, request),
     }
     html = _environment().get_template(template).render(shared | variables)
@@ -62,21 +66,24 @@ def address(path: str, **query: Any) -> Markup:
 
 @cache
 def style() -> str:
-    return "".join(map(static_text, _REPORT_STYLES)) + _own("dashboard.css")
+    return "".join(map(static_text, _REPORT_STYLES)) + _own("dashboard", ".css")
 
 
 @cache
 def script() -> str:
-    return _own("dashboard.js")
+    return _own("dashboard", ".js")
 
 
-def _own(name: str) -> str:
-    return (files(_PACKAGE) / "static" / name).read_text(encoding="utf-8")
+def _own(first: str, suffix: str) -> str:
+    """Join every file of one kind in static/. The others build on the one named `first`."""
+    found = [one for one in (files(_PACKAGE) / "static").iterdir() if one.name.endswith(suffix)]
+    found.sort(key=lambda one: (one.name != first + suffix, one.name))
+    return "".join(one.read_text(encoding="utf-8") for one in found)
 
 
 def _same_page(request: Request, **changes: Any) -> Markup:
     """Return a link to the current page with some query parameters changed, and at its first offset."""
-    query = {**request.query_params, "saved": None, "offset": None, **changes}
+    query = {**request.query_params, "saved": None, "kept": None, "offset": None, **changes}
     return escape("?" + urlencode({name: value for name, value in query.items() if value}))
 
 

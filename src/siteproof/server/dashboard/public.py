@@ -16,10 +16,14 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")  # Browsers read //host and /\host a
 _CACHED = {"Cache-Control": "public, max-age=31536000, immutable"}  # Pages name them with a hash of their text.
 
 
+def own_path(wanted: str | None) -> str:
+    """Return the path if it is on this server, and otherwise the front page's."""
+    return wanted if wanted and _OWN_PATH.fullmatch(wanted) else "/"
+
+
 @router.api_route("/sign-in", methods=["GET", "POST"])
 def sign_in(request: Request, context: RequestContext, sent: Sent) -> Response:
-    wanted = sent.text("next") or "/"
-    wanted = wanted if _OWN_PATH.fullmatch(wanted) else "/"
+    wanted = own_path(sent.text("next"))
     if request.method == "POST" or "token" in sent.typed:
         with sent:
             # People paste the whole link that the first start shows.

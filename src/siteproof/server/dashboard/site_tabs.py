@@ -1,53 +1,14 @@
 """A site's other tabs: schedules, competitors, accepted findings, and access."""
 
-from functools import cache
-from zoneinfo import available_timezones
-
 from fastapi import Request, Response
 
-from siteproof.model.results.slices import Paging
-from siteproof.server.core import acceptances, competitors, history, preflight, schedules, sites
-from siteproof.server.core.inputs import AuditRequest, NewAcceptance, NewCompetitor, NewSchedule, SiteChange
-from siteproof.server.core.settings import standing
+from siteproof.server.core import acceptances, competitors, history, preflight, sites
+from siteproof.server.core.inputs import AuditRequest, NewAcceptance, NewCompetitor
 from siteproof.server.dashboard import proposals
 from siteproof.server.dashboard.forms import Sent
 from siteproof.server.dashboard.pages import go_to, router
 from siteproof.server.dashboard.sites import site_page, trend_of
 from siteproof.server.web.dependencies import RequestContext
-
-
-@cache
-def time_zones() -> list[str]:
-    return sorted(available_timezones())
-
-
-@router.get("/sites/{site_id}/schedules")
-def show_schedules(request: Request, context: RequestContext, site_id: str) -> Response:
-    listed = schedules.list_schedules(context, Paging(), site_id).items
-    return site_page(request, context, site_id, "schedules.html", schedules=listed, time_zones=time_zones())
-
-
-@router.post("/sites/{site_id}/schedules")
-def add_schedule(request: Request, context: RequestContext, site_id: str, sent: Sent) -> Response:
-    with sent:
-        schedules.add_schedule(context, site_id, sent.read(NewSchedule, "cron", "time_zone"))
-        return go_to(f"/sites/{site_id}/schedules", "schedule")
-    return show_schedules(request, context, site_id)
-
-
-@router.post("/schedules/{schedule_id}/delete")
-def delete_schedule(context: RequestContext, schedule_id: str) -> Response:
-    site_id = schedules.get_schedule(context, schedule_id).site_id
-    schedules.delete_schedule(context, schedule_id)
-    return go_to(f"/sites/{site_id}/schedules")
-
-
-@router.post("/sites/{site_id}/keep")
-def save_keep(request: Request, context: RequestContext, site_id: str, sent: Sent) -> Response:
-    with sent:
-        standing.save_settings(context, site_id, sent.read(SiteChange, keep=sent.number("keep") or ""))
-        return go_to(f"/sites/{site_id}/schedules", "keep")
-    return show_schedules(request, context, site_id)
 
 
 @router.get("/sites/{site_id}/competitors")

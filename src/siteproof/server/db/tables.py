@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, func
 from sqlalchemy.sql import ColumnElement, FromClause
 
 metadata = MetaData()
@@ -31,7 +31,12 @@ sites = Table(
     _required("keep", Integer),
     _owner("rival_of", "sites.id", nullable=True),  # If it is a competitor, the site that it competes with.
     _required("created_at"),
+    Column("label", Text),  # The name that it was renamed to. `name` stays, as the key of its stored audits.
+    Column("header_check", Text),  # Whether the site "accepted" or "refused" these headers when they were last sent.
+    Index("sites_by_label", "label", unique=True),
 )
+
+shown_name = func.coalesce(sites.c.label, sites.c.name)
 
 # The runs that the server was asked for. Read them through `AuditHistory.runs`, which adds their results.
 audits = Table(
@@ -136,6 +141,14 @@ sessions = Table(
     Column("hash", Text, primary_key=True),
     _required("token_hash"),
     _required("expires_at", Double),
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("sealed", Text),
+    _required("expires_at", Double, index=True),
 )
 
 # Only a fleet uses this. On SQLite, the tokens are in the catalogue.

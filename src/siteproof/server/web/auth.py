@@ -36,6 +36,11 @@ def cookie_name(request: Request) -> str:
     return f"siteproof_session_{port}" if port.isascii() and port.isdigit() else "siteproof_session"
 
 
+def credential_of(request: Request) -> str:
+    """Return the token or the session that a request came with."""
+    return _bearer(request) or request.cookies.get(cookie_name(request), "")
+
+
 class AuthMiddleware:
     """Checks each request's token, origin and size, and adds the security headers to each response."""
 

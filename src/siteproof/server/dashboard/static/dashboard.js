@@ -2,7 +2,6 @@
 "use strict";
 
 const REFRESH_MS = 1000;
-const TYPING_MS = 200;
 
 async function fetchPage(url) {
   const response = await fetch(url, { headers: { Accept: "text/html" } });
@@ -35,35 +34,6 @@ async function keepFresh(part) {
   }
 }
 
-function followWithEstimate(form) {
-  let edits = 0;
-  form.addEventListener("input", async () => {
-    const edit = ++edits;
-    await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
-    if (edit !== edits) return;
-    const fetched = await fetchPage(`${form.dataset.estimate}?${new URLSearchParams(new FormData(form))}`).catch(() => null);
-    if (edit !== edits) return;
-    const shown = fetched?.isAsAsked ? fetched.page.body.childNodes : ["The estimate could not be fetched."];
-    form.querySelector(".estimate").replaceChildren(...shown);
-  });
-}
-
-// A setting that was not changed follows the level. One that was keeps its value, and its tag.
-function followLevel(form) {
-  const levels = JSON.parse(form.dataset.levels);
-  const { level, shown_level: shownLevel } = form.elements;
-  const property = (field) => (field.type === "checkbox" ? "checked" : "value");
-  const holds = (field, value) => String(field[property(field)]) === String(value);
-  form.addEventListener("input", () => {
-    for (const [name, value] of Object.entries(levels[level.value])) {
-      const field = form.elements[name];
-      if (holds(field, levels[shownLevel.value][name])) field[property(field)] = value;
-      form.querySelector(`[data-changed="${name}"]`).hidden = holds(field, value);
-    }
-    shownLevel.value = level.value;
-  });
-}
-
 async function openDialog(link) {
   const fetched = await fetchPage(link.href).catch(() => null);
   const content = fetched?.page.querySelector("[data-dialog-content]");
@@ -77,7 +47,7 @@ async function openDialog(link) {
   dialog.append(content);
   document.querySelector("dialog")?.remove();
   document.body.append(dialog);
-  dialog.querySelectorAll("[data-estimate]").forEach(followWithEstimate);
+  dialog.querySelectorAll("[data-preview]").forEach(followWithPreview);
   dialog.showModal();
 }
 
@@ -90,17 +60,5 @@ document.addEventListener("click", (event) => {
   if (!event.target.closest(".menu summary")) document.querySelector(".menu")?.removeAttribute("open");
 });
 
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
-
-document.addEventListener("input", (event) => event.target.form?.querySelector("[data-done]")?.remove());
-
 showLocalTimes(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
-document.querySelectorAll("[data-levels]").forEach(followLevel);
-document.querySelectorAll("[data-estimate]").forEach(followWithEstimate);
-for (const field of document.querySelectorAll("#schedule [name=time_zone]")) {
-  field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
-}

@@ -25,6 +25,15 @@ def upgrade() -> None:
     op.add_column("audits", sa.Column("extent", sa.JSON(), nullable=True))
     op.create_index("audits_by_time", "audits", ["created_at", "number"])
     op.create_table("unlisted_audits", sa.Column("id", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("id"))
+    op.add_column("sites", sa.Column("label", sa.Text(), nullable=True))
+    op.add_column("sites", sa.Column("header_check", sa.Text(), nullable=True))
+    op.create_index("sites_by_label", "sites", ["label"], unique=True)
+    op.create_table(
+        "submissions",
+        sa.Column("hash", sa.Text(), primary_key=True),
+        sa.Column("sealed", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.Double(), nullable=False, index=True),
+    )
     _classify_audits(op.get_bind())
 
 

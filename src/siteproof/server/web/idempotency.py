@@ -1,0 +1,111 @@
+"""Carries out a repeated POST once, and answers the repeats with the first one's response.
+
+A form marks itself with its hidden field `once`, and an API request with the header Idempotency-Key.
+"""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from siteproof.model.errors import SiteproofError
+from siteproof.server.context import ServerContext
+from siteproof.server.core import submissions
+from siteproof.server.errors import conflict
+from siteproof.server.web.auth import credential_of
+
+_KEPT_SECONDS = 24 * 3600
+_PAGE_KEPT_SECONDS = 2  # A form that answers with a page is a check, which a later reload should make anew.
+_MAX_WAIT_SECONDS = 60
+_POLL_SECONDS = 0.1
+
+
+class IdempotencyMiddleware:
+    """Runs after authentication. A refused request is forgotten, so that it can be sent again."""
+
+    def __init__(
+        self, app: ASGIApp, context: ServerContext, refuse: Callable[[Request, SiteproofError], Response]
+    ) -> None:
+        self._app = app
+        self._context = context
+        self._refuse = refuse
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] != "POST" or scope["path"] == "/mcp":
+            await self._app(scope, receive, send)
+            return
+        request = Request(scope, receive)
+        unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        key = await _key_of(request) if request.state.caller else None
+        if key is None:
+            await self._app(scope, replay, send)
+            return
+        while not await run_in_threadpool(submissions.claim, self._context, key, _KEPT_SECONDS):
+            if response := await self._first_response(request, key):
+                await response(scope, replay, send)
+                return
+        for message in await self._run_and_record(key, scope, replay):
+            await send(message)
+
+    async def _run_and_record(self, key: str, scope: Scope, receive: Receive) -> list[Message]:
+        """Run the route, and return the messages of its response once that is recorded."""
+        messages: list[Message] = []
+
+        async def collect(message: Message) -> None:
+            messages.append(message)
+
+        try:
+            await self._app(scope, receive, collect)
+        finally:
+            if not messages or messages[0]["status"] >= 400:
+                await run_in_threadpool(submissions.take, self._context, key)
+        if (status := messages[0]["status"]) < 400:
+            is_api = scope["path"].startswith("/v1/")
+            body = b"".join(message.get("body", b"") for message in messages[1:])
+            headers = {name.decode(): value.decode("latin-1") for name, value in messages[0]["headers"]}
+            del headers["content-length"]
+            text = _without_secret(body) if is_api else body.decode("latin-1")
+            values = {"status": str(status), "headers": json.dumps(headers), "body": text}
+            seconds = _PAGE_KEPT_SECONDS if status == 200 and not is_api else _KEPT_SECONDS
+            await run_in_threadpool(submissions.save, self._context, key, values, seconds)
+        return messages
+
+    async def _first_response(self, request: Request, key: str) -> Response | None:
+        """Wait for the response to the first request with this key. Return None if that request was refused."""
+        deadline = time.monotonic() + _MAX_WAIT_SECONDS
+        while (values := await run_in_threadpool(submissions.read, self._context, key)) == {}:
+            if time.monotonic() > deadline:
+                next_action = "See whether it took effect. If not, open the form again, or use a new Idempotency-Key."
+                return self._refuse(request, conflict("This was sent before, and has not ended.", next_action))
+            await asyncio.sleep(_POLL_SECONDS)
+        if values is None:
+            return None
+        return Response(values["body"].encode("latin-1"), int(values["status"]), json.loads(values["headers"]))
+
+
+async def _key_of(request: Request) -> str | None:
+    """Return what the repeats of a request have in common, or None if it is not marked."""
+    if request.scope["path"].startswith("/v1/"):
+        mark, content = request.headers.get("idempotency-key"), (await request.body()).decode("latin-1")
+    else:
+        async with request.form() as form:  # The body of a form with a file differs each time, by its boundary.
+            fields = [(name, one if isinstance(one, str) else one.filename) for name, one in form.multi_items()]
+        mark, content = dict(fields).get("once"), json.dumps(fields)
+    return json.dumps([credential_of(request), request.scope["path"], mark, content]) if mark else None
+
+
+def _without_secret(body: bytes) -> str:
+    """Return an API response without the secret of a new token or webhook, which is shown only once."""
+    envelope = json.loads(body)
+    if "secret" in envelope["data"]:
+        envelope["data"]["secret"] = None
+    return json.dumps(envelope)
