@@ -29,7 +29,6 @@ from siteproof.extract.headers import header_facts
 from siteproof.model.config.rule_config import RuleConfig
 from siteproof.model.config.target import ListedUrl
 from siteproof.model.results.records import Progress, StopReason
-from siteproof.model.results.stored import FILTER_COMBINATIONS
 from siteproof.model.text import counted
 from siteproof.model.url.parsing import server_of
 from siteproof.store.queries.earlier import EarlierAudit
@@ -267,7 +266,7 @@ class Crawler:
         for host in sorted(record.origins.hosts - requested):
             record.warn("host_unlinked", f"No page that was read links to {host}, so nothing there was audited.")
         for trap in record.traps:
-            if trap.kind == FILTER_COMBINATIONS and self._frontier.is_variant(trap.example):
+            if trap.may_be_filters and self._frontier.is_variant(trap.example):
                 continue  # The summary says how many of these were read.
             record.warn("trap", f"A crawl trap ({trap.kind}) was cut off at {trap.pattern}.")
 

@@ -18,6 +18,7 @@ _NOUNS = {
     Variant.SEARCH: "search URL",
     Variant.DUPLICATE: "duplicate URL",
 }
+_LISTINGS = {True: ("category", "categories"), False: ("listing", "listings")}  # By whether the site is a shop.
 
 
 def describe_coverage(
@@ -51,7 +52,7 @@ def describe_coverage(
         listings = sum(int(is_product[targets].sum()) > 1 for targets in rows)
     named = [
         counted(products, "product") if products else "",
-        f"{listings:,} categories" if products and listings > 1 else counted(listings, "listing") if listings else "",
+        f"{listings:,} {_LISTINGS[bool(products)][listings > 1]}" if listings else "",
         counted(articles, "article") if articles else "",
     ]
     if others := int(pages.sum()) - products - listings - articles:

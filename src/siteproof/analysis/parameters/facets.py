@@ -15,7 +15,7 @@ from siteproof.fetch.politeness.robots import RobotsTxt
 from siteproof.model.facts.page import Page
 from siteproof.model.markup.anchors import Link
 from siteproof.model.markup.signs import url_key
-from siteproof.model.parameters.facets import FacetSet
+from siteproof.model.parameters.facets import UNNAMED, FacetSet
 from siteproof.model.parameters.judging import base_of, variant_of
 from siteproof.model.parameters.kinds import Part, pieces_of, spelling_of, values_of
 from siteproof.model.parameters.variants import Behaviour, Variant
@@ -31,7 +31,6 @@ _MAX_VALUES = 500
 _MAX_REACH = 10**9
 _MAX_PREFIXES = 4
 _MAX_ORDERS = 20_000
-_UNNAMED = "/"  # The spelling of the path segments that are a value alone, as in /shoes/red/9.
 
 Choices = dict[tuple[str, str], set[str]]
 """The values that one listing offers, by their parameter's spelling and the field that a value may name."""
@@ -98,7 +97,7 @@ class SiteFacets:
                 yield index, link, url
 
     def robots_lines(self, facets: FacetSet) -> list[str]:
-        if facets.noindex or facets.canonical or facets.wanted or _UNNAMED in facets.names or self.hide_pages:
+        if facets.noindex or facets.canonical or facets.wanted or UNNAMED in facets.names or self.hide_pages:
             return []
         own = self.set_index == self.sets.index(facets)
         paths = [path_of(base) for base, choices in self._listings.items() if next(iter(choices))[0] in facets.names]
@@ -203,7 +202,7 @@ class SiteFacets:
     def _ways(self, key: tuple[str, str], values: int) -> int:
         """Return in how many ways one can choose among the values, or choose none."""
         most = self._most_at_once[key]
-        if most > 1 and key[0] != _UNNAMED:
+        if most > 1 and key[0] != UNNAMED:
             return int(2 ** min(values, 30))
         return sum(math.comb(values, count) for count in range(most + 1))
 

@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,15 @@ from xxhash import xxh3_64_intdigest
 
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
-from siteproof.model.parameters.kinds import FAMILY_SAMPLE, Kind, Part, ends_with_page_number, family_of, parts_of
+from siteproof.model.parameters.kinds import (
+    FAMILY_SAMPLE,
+    Kind,
+    Part,
+    ends_with_page_number,
+    family_of,
+    parts_of,
+    path_parts,
+)
 from siteproof.model.parameters.names import names_a_page_number, names_a_tool
 from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.model.results.stored import CrawlRecord
@@ -46,6 +55,7 @@ class SiteParameters:
         self._judge(groups)
         for kind, url_ids in groups:
             self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
+        self._judge_lone_values(groups)
         self._with_parameters |= np.isin(self._family, self._family[self._with_parameters]) & (self._family != 0)
         may_follow_tool = np.zeros(urls.size, dtype=bool)
         for url_id, _, acting in self.urls():
@@ -137,6 +147,19 @@ class SiteParameters:
             votes = Counter(self._by_kind[kind] for kind in kinds if self._by_kind[kind] != UNKNOWN)
             if votes and form != "tool":
                 self._spread(form, name, kinds, votes)
+
+    def _judge_lone_values(self, groups: list[tuple[Kind, Ids]]) -> None:
+        """Judge /shoes/red where /shoes/red/9 is a filter. A value that always comes first ends only one URL."""
+        combined = (
+            url_ids for kind, url_ids in groups if kind.form == "flag" and self._behaviour(kind).variant.can_wait
+        )
+        for url_id in islice(chain.from_iterable(combined), _MAX_KINDS):
+            above = self.base_of(self._urls.url_of(int(url_id)))
+            for part in path_parts(above, self.pages.is_known):
+                if part.kind.form == "flag" and part.kind not in self._by_kind:
+                    self._by_kind[part.kind] = judge(part.kind, [above], self._behaviour, self.pages)
+                    if self._by_kind[part.kind].variant and (above_id := self._urls.find_exact(above)):
+                        self._with_parameters[above_id] = True
 
     def _spread(self, form: str, name: str, kinds: list[Kind], votes: Counter[Behaviour]) -> None:
         """Give a name's usual behaviour to the scopes that showed too little, such as a category of two products."""

@@ -11,7 +11,7 @@ from siteproof.crawl.parsing.markup import SHORT_PAGE_WORDS
 from siteproof.crawl.state import TrapState
 from siteproof.model.facts.page import Page
 from siteproof.model.parameters.names import names_a_page_number, names_a_record
-from siteproof.model.results.stored import FILTER_COMBINATIONS, CrawlRecord, Trap
+from siteproof.model.results.stored import CrawlRecord, Trap
 from siteproof.model.url.parsing import path_and_query, path_of
 from siteproof.model.url.query import parameters
 from siteproof.store.audit.checkpoints import CheckpointLog, Checkpoints, key_of
@@ -97,7 +97,7 @@ class TrapDetector:
         ):
             kind, pattern = "counter", template
         elif self._too_many_filters(url):
-            kind, pattern = FILTER_COMBINATIONS, path_of(url) + "?*"
+            kind, pattern = "filter combinations", path_of(url) + "?*"
         else:
             return False
         known = any(

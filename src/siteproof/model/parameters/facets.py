@@ -7,6 +7,8 @@ from typing import Protocol
 from siteproof.model.facts.page import Page
 from siteproof.model.markup.anchors import Link
 
+UNNAMED = "/"  # The spelling of the path segments that are a value alone, as in /shoes/red/9.
+
 
 @dataclass
 class FacetSet:

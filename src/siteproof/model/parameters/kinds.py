@@ -16,6 +16,7 @@ FAMILY_SAMPLE = 16
 _LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
 _NAME_AND_VALUE = re.compile(r"([^\W\d_]+)(?:[-_:=,~]+(.+)|(\d+))")
+_MARKER = re.compile(r"f|filt(er|r)\w{0,2}|facets?|where|by")
 _DIGITS = re.compile(r"\d+")
 _MAX_PAIRS = 12
 _MAX_TOOL_SEGMENTS = 2
@@ -86,10 +87,8 @@ def path_parts(url: str, is_known: IsKnown) -> list[Part]:
     return [
         Part(Kind(form, section_of(parent), name), (value,), parent + mark + query)
         for origin, above, form, name, value in _readings(address)
-        if (parent := _known_page(origin, above, is_known))
-        if form != "pair"
-        or is_hinted(name)
-        or not _known_page(origin, [*above, name], is_known)  # Else it is a section.
+        if (parent := _known_page(origin, above, is_known) or _page_above_marker(origin, above, is_known))
+        if form != "pair" or not _is_section(origin, above, name, is_known)
     ]
 
 
@@ -230,3 +229,13 @@ def _known_page(origin: str, segments: list[str], is_known: IsKnown) -> str | No
         if is_known(address + ending):
             return address + ending
     return None
+
+
+def _page_above_marker(origin: str, segments: list[str], is_known: IsKnown) -> str | None:
+    """Return /shoes for /shoes/filter, where the last segment only announces the parameters that follow it."""
+    return _known_page(origin, segments[:-1], is_known) if segments and _MARKER.fullmatch(segments[-1]) else None
+
+
+def _is_section(origin: str, above: list[str], name: str, is_known: IsKnown) -> bool:
+    """Whether a segment is a page of its own, as /docs is, and so not the name of the value that follows it."""
+    return not (len(name) > 1 and is_hinted(name)) and _known_page(origin, [*above, name], is_known) is not None

@@ -18,8 +18,6 @@ from siteproof.model.results.records import (
 from siteproof.model.results.structure import ParameterInfo
 from siteproof.model.url.origins import Origins
 
-FILTER_COMBINATIONS = "filter combinations"  # A kind of `Trap`.
-
 
 class Trap(Struct, kw_only=True):
     """An endless family of URLs that the crawl cut off."""
@@ -28,6 +26,11 @@ class Trap(Struct, kw_only=True):
     pattern: str
     example: str
     found_on: str
+
+    @property
+    def may_be_filters(self) -> bool:
+        """Whether filters can look like this kind. Each one that is written in the path makes it longer."""
+        return self.kind in ("filter combinations", "growing path")
 
 
 class SitemapInventory(Struct, kw_only=True):

@@ -1,7 +1,7 @@
 """Filters that multiply a listing's URLs."""
 
 from siteproof.model.facts.page import Page
-from siteproof.model.parameters.facets import FacetSet
+from siteproof.model.parameters.facets import UNNAMED, FacetSet
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity, SharedCause
 from siteproof.model.text import counted, listed, roughly
 from siteproof.rules.causes import Example, Explains, Remedy
@@ -26,7 +26,7 @@ def _remedy(site: Site, index: int) -> tuple[str, str]:
             "met. If search results already show such URLs, make them noindex instead, until they have gone."
         )
         return fix + _order_advice(facets), "\n".join(lines)
-    urls = f"each listing URL that has {listed(facets.open_names, 'or')}"
+    urls = f"each listing URL that has {listed(_names(facets), 'or')}"
     if facets.wanted:
         urls += ", except those that the sitemap or the menus offer for search"
     if facets.canonical > facets.noindex or (facets.only_reorders and not facets.noindex):
@@ -34,6 +34,10 @@ def _remedy(site: Site, index: int) -> tuple[str, str]:
     else:
         fix, lines = f"Put {_NOINDEX} on {urls}.", [_NOINDEX]
     return f"{fix} Leave them open to crawlers, which must read a page to see the tag.{_order_advice(facets)}", lines[0]
+
+
+def _names(facets: FacetSet) -> list[str]:
+    return ["a filter's value in the path" if name == UNNAMED else name for name in facets.open_names]
 
 
 def _order_advice(facets: FacetSet) -> str:
@@ -72,7 +76,7 @@ def facet_explosion(page: Page, site: Site, most_urls: int = 12) -> Findings:
             if not facets.combinations_read:
                 yield NotChecked("no combination of its filters was read")
             continue
-        names = facets.open_names[:_MAX_NAMES_IN_A_TITLE]
+        names = _names(facets)[:_MAX_NAMES_IN_A_TITLE]
         names += ["others"] if len(facets.open_names) > len(names) else []
         title = f"Filters ({', '.join(names)}) turn {counted(facets.listings, 'listing')} into"
         title += f" as many as {roughly(facets.open_reach).removeprefix('some ')} URLs that can be indexed"

@@ -3,7 +3,6 @@
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
-from siteproof.model.results.stored import FILTER_COMBINATIONS
 from siteproof.rules.helpers.audit_kinds import saw_all_links
 from siteproof.rules.helpers.sources import CRAWLABLE_LINKS, URL_STRUCTURE
 from siteproof.rules.helpers.subjects import searchable
@@ -93,7 +92,7 @@ def crawl_trap(site: Site) -> Findings:
     in robots.txt.
     """
     for trap in site.record.traps:
-        if trap.kind == FILTER_COMBINATIONS and site.facets.is_filter_url(trap.example):
+        if trap.may_be_filters and site.facets.is_filter_url(trap.example):
             continue  # facet-explosion reports these, unless the site has dealt with them.
         pattern = site.short(trap.pattern)
         yield Finding(
