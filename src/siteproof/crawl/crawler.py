@@ -266,7 +266,7 @@ class Crawler:
         for host in sorted(record.origins.hosts - requested):
             record.warn("host_unlinked", f"No page that was read links to {host}, so nothing there was audited.")
         for trap in record.traps:
-            if trap.may_be_filters and self._frontier.is_variant(trap.example):
+            if trap.may_be_filters and self._frontier.is_filter_url(trap.example):
                 continue  # The summary says how many of these were read.
             record.warn("trap", f"A crawl trap ({trap.kind}) was cut off at {trap.pattern}.")
 

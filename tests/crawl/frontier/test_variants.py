@@ -130,12 +130,13 @@ def test_with_room_for_all_the_same_pages_are_read(serve, audit, monkeypatch):
     assert {one.fingerprint for one in learning.issues()} == {one.fingerprint for one in plain.issues()}
 
 
+@pytest.mark.processes
 @pytest.mark.real_time
 @pytest.mark.parametrize("how", ["kill", "interrupt"])
-def test_neither_timing_nor_a_resume_changes_what_is_read(serve, monkeypatch, how):
+def test_neither_timing_nor_workers_nor_a_resume_changes_what_is_read(serve, monkeypatch, how):
     site, rng, settings = small_shop(), random.Random(1), {"max_pages": 45, "max_checks": 5, "insights": False, **LOCAL}
     server = serve(site.routes)
-    with usual_commits(), siteproof.audit(server.url(), **settings) as whole:
+    with usual_commits(), siteproof.audit(server.url(), workers=2, **settings) as whole:
         expected = rows(whole.path)
 
     def slowly(handler):

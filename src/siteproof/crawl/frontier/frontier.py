@@ -19,6 +19,7 @@ from siteproof.crawl.url_flags import BLOCKED, FILE, FOUND, LISTED, READ, WANTED
 from siteproof.model.config.levels import NO_PAGE_LIMIT
 from siteproof.model.facts.outcomes import BlockReason
 from siteproof.model.markup.cues import Cue
+from siteproof.model.parameters.variants import Variant
 from siteproof.model.url.shapes import shape_of
 from siteproof.store.audit.checkpoints import CheckpointLog, key_of
 from siteproof.store.audit.crawl_log import FIRST_POSTPONED_ROUND, Queued
@@ -233,8 +234,8 @@ class Frontier:
             variants[url_id] = self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
         return variants & unread
 
-    def is_variant(self, url: str) -> bool:
-        return self._variants.variant(0, url).can_wait
+    def is_filter_url(self, url: str) -> bool:
+        return self._variants.variant(0, url) is Variant.FACET
 
     def unread(self) -> int:
         """Return how many pages in scope were found and not requested."""
