@@ -80,7 +80,7 @@ class Redmine(Application):
         Change("layout loses its lang", Edit(_LAYOUT, ' lang="<%= current_language %>"', "")),
         Change("layout loses its description", Edit(_LAYOUT, '<meta name="description".*', "")),
         Change("issues lose their own titles", Edit("app/views/issues/show.html.erb", "<% html_title .*", "")),
-        Change("stylesheet is deleted", Edit("public/stylesheets/responsive.css", None, None)),
+        Change("stylesheet is deleted", Edit("public/stylesheets/scm.css", None, None)),
         Change("robots.txt blocks issues", Edit("app/views/welcome/robots.text.erb", r"\Z", "Disallow: /issues/\n")),
         _in_head(
             "wiki pages name the project as canonical",
