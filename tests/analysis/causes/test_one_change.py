@@ -5,7 +5,7 @@ import re
 import pytest
 
 import siteproof
-from tests.support.pages import page
+from tests.support.pages import page, sitemap
 from tests.support.server import Reply, Server, redirect
 from tests.support.shop import ARTICLES, CATEGORIES, PATHS, PRODUCTS, shop
 
@@ -105,6 +105,14 @@ ROOTS = {
         shop() | {PRODUCTS[0]: Reply("", 500)},
         "server-error broken-internal-link sitemap-url-not-ok",
     ),
+    "a sitemap with old folders": (
+        shop() | {"/sitemap.xml": sitemap(*(one.replace("/journal", "/blog") for one in PATHS))},
+        "sitemap-url-not-ok page-missing-from-sitemap",
+    ),
+    "an image that is a link": (
+        shop((PATHS, "</header>", '<a href="/journal/brass"><img src="data:,x" width="90" height="90"></a></header>')),
+        "image-alt-missing link-name-missing",
+    ),
     "a stray element": (shop((PATHS, "<title>", "<div></div><title>")), "head-ends-early canonical-outside-head"),
     "one canonical": (shop((PATHS, '{origin}PATH"', '{origin}/"')), "canonical-mismatch sitemap-url-not-canonical"),
     "a noindex template": (shop((PRODUCTS, *NOINDEX)), "noindex-on-200 sitemap-url-noindex"),
@@ -168,6 +176,7 @@ APART = {
     "links in articles": (shop(*(link_in(one, f"/gone-{number}") for number, one in enumerate(ARTICLES))), 6),
     "one target in many places": (shop(in_footer("/gone"), link_in(ARTICLES[0], "/gone")), 1),
     "one target in each language": (shop(link_in(ARTICLES[0], "/de/gone"), link_in(ARTICLES[1], "/fr/gone")), 1),
+    "a fixed link beside one that varies": (shop(in_footer("/gone", "/files/PATH.pdf")), 2),
     "two deleted products": ({path: one for path, one in shop().items() if path not in PRODUCTS[:2]}, 2),
     "two templates under one prefix": (shop((PRODUCTS + CATEGORIES, *NO_DESCRIPTION)), 2),
     "two pages": (shop((ARTICLES[:2], *NO_DESCRIPTION)), 2),

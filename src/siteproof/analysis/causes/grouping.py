@@ -46,6 +46,7 @@ class CauseGrouper:
             info.id,
             finding.severity if finding.severity and (is_milder or not rule.is_severity_configured) else info.severity,
             accepted,
+            finding.subject or finding.target,
             finding.cause or "",
             finding.shared if finding.cause else None,
             finding.gap or ("" if finding.cause else default_gap(info.summary)),

@@ -29,8 +29,23 @@ _MAX_BY_HAND = 2
 _MAX_BY_HAND_IN_LAYOUT = 4
 _MAX_VARYING_BY_HAND = 9
 _MADE_BY_CODE = (PageType.TOOL, PageType.SEARCH, PageType.FACET)
-_MAX_KEPT = 2000  # A rule with more named causes than this has them read twice, rather than held.
+_MAX_KEPT = 500  # A rule with more named causes than this has them read twice, rather than held.
+_MAX_SHARED_IN_SLOT = 20
 _MAX_PAGE_SETS = 50_000
+
+
+@dataclass(slots=True)
+class _InSpot:
+    """Some findings on the elements that one place in the site's code wrote."""
+
+    count: int = 0
+    shares: float = 0  # Each page adds the part of its elements there that have a finding.
+    pages: IdSet = field(default_factory=IdSet)
+
+    def add(self, pages: Ids, count: int, shares: float) -> None:
+        self.pages.add(pages)
+        self.count += count
+        self.shares += shares
 
 
 @dataclass(slots=True)
@@ -41,21 +56,21 @@ class _Named:
     accepted: str | None
     row_ids: list[int]
     pages: Ids
-    count: int
     gap: str
     spot: int  # The one that has most of its findings.
+    in_spot: _InSpot
     shared: SharedCause | None
 
 
 @dataclass(slots=True)
 class _Slot:
-    """All of one rule's findings on the elements that one place in the site's code wrote."""
+    """All of one rule's named causes in one slot, such as a card's share link."""
 
     names: int = 0
-    count: int = 0
-    repeats: float = 0  # The sum, over its findings, of the slot's elements on their page.
-    widest: int = 0  # The most pages that one named cause has.
-    pages: IdSet = field(default_factory=IdSet)
+    widest: int = 0  # The most findings that one of them has.
+    findings: _InSpot = field(default_factory=_InSpot)
+    shared: Counter[SharedCause] = field(default_factory=Counter)
+    is_at_fault: bool | None = None  # It is decided once all are counted.
 
 
 def group_named(rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) -> None:
@@ -77,40 +92,36 @@ class _NamedGrouper:
         self._drafts: Drafts = changes.drafts
         self._spots = spots
         self._groups = groups
-        self._slots: dict[tuple[str, str], _Slot] = defaultdict(_Slot)  # By gap and slot.
-        self._is_faulty: dict[tuple[str, str], bool] = {}
+        self._slots: dict[tuple[str, str, bool], _Slot] = defaultdict(_Slot)
         self._in_part: Counter[tuple[str, str, bool]] = Counter()  # By gap, component, and being on several pages.
         self._on_same_pages: Counter[tuple[str, str, int]] = Counter()
         self._on_tools: Counter[str] = Counter()  # By template.
 
-    def read(self, *, count_slots: bool = False) -> Iterator[_Named]:
+    def read(self) -> Iterator[_Named]:
         """Yield the rule's named causes that are still open."""
         with_names = (draft for draft in self._drafts.open(self._rule.id, by="name") if draft.name)
         for (name, accepted), drafts in groupby(with_names, lambda draft: (draft.name, draft.accepted)):
             pages, row_ids, keys, gap = IdSet(), [], set(), ""
-            by_spot: dict[int, int] = defaultdict(int)
+            by_spot: dict[int, _InSpot] = defaultdict(_InSpot)
             for draft in drafts:
                 pages.add(draft.pages)
                 row_ids.append(draft.id)
                 keys.add(draft.shared)
                 gap = gap or draft.gap
-                by_spot[draft.spot] += len(draft.pages)
-                if count_slots and (slot_id := self._spots[draft.spot].slot):
-                    slot = self._slots[draft.gap, slot_id]
-                    slot.count += len(draft.pages)
-                    slot.repeats += draft.repeats * len(draft.pages)
-                    slot.pages.add(draft.pages)
+                by_spot[draft.spot].add(draft.pages, len(draft.pages), draft.share * len(draft.pages))
             shared = next(filter(None, map(self._drafts.shared_cause, sorted(keys - {""}))), None)
-            spot = max(by_spot, key=by_spot.__getitem__)
-            yield _Named(name, accepted, row_ids, pages.ids(), sum(by_spot.values()), gap, spot, shared)
+            spot, in_spot = max(by_spot.items(), key=lambda item: item[1].count)
+            yield _Named(name, accepted, row_ids, pages.ids(), gap, spot, in_spot, shared)
 
     def counting(self) -> Iterator[_Named]:
         """Yield the named causes, and count those of each slot, component and set of pages."""
-        for named in self.read(count_slots=True):
-            if slot_id := self._spots[named.spot].slot:
-                slot = self._slots[named.gap, slot_id]
+        for named in self.read():
+            if slot := self._slot_of(named):
                 slot.names += 1
-                slot.widest = max(slot.widest, len(named.pages))
+                slot.widest = max(slot.widest, named.in_spot.count)
+                slot.findings.add(named.in_spot.pages.ids(), named.in_spot.count, named.in_spot.shares)
+                if named.shared and (named.shared in slot.shared or len(slot.shared) < _MAX_SHARED_IN_SLOT):
+                    slot.shared[named.shared] += 1
             if named.gap and not named.shared:
                 self._in_part[*self._part_of(named), len(named.pages) > 1] += not self._is_part_of_template(named)
                 if (key := self._page_set(named)) in self._on_same_pages or len(self._on_same_pages) < _MAX_PAGE_SETS:
@@ -121,35 +132,39 @@ class _NamedGrouper:
 
     def change_of(self, named: _Named) -> int:
         """Return the number of the change that fixes a named cause, or OPEN if its gap is to decide that."""
-        number, rule_id = self._changes.number, self._rule.id
-        if shared := named.shared:
+        number, rule_id, spot = self._changes.number, self._rule.id, self._spots[named.spot]
+        shared, slot = named.shared, self._slot_of(named)
+        if slot and slot.is_at_fault is None:
+            slot.is_at_fault = slot.names > 1 and self._fails_throughout(slot, spot.is_layout)
+        if slot and slot.is_at_fault:  # What most of its values have in common describes the others too.
+            common = (one for one, names in slot.shared.items() if 2 * names > slot.names)
+            if not (shared := next(common, shared if named.gap else None)):
+                return OPEN if named.gap else number("named", (rule_id, "", spot.slot), named.accepted)
+        if shared:
             return number("shared", ("", shared.key, ""), named.accepted, shared.title, shared.fix)
-        if self._is_slot_at_fault(named):
-            identity = (rule_id, "", self._spots[named.spot].slot)
-            return OPEN if named.gap else number("named", identity, named.accepted)
         if named.gap and self._is_one_of_many(named):
             return OPEN
         if not named.gap and (template := self._tool_template(named)) and self._on_tools[template] > _MAX_BY_HAND:
             return number("named", (rule_id, "", template), named.accepted)
         return number("named", (rule_id, named.name, ""), named.accepted)
 
-    def _is_slot_at_fault(self, named: _Named) -> bool:
-        """Whether the code that wrote the element is wrong for whatever it is given, rather than this one value."""
-        if self._rule.traits.compares_pages:  # Two sets of duplicates are alike only in their kind of element.
-            return False
+    def _slot_of(self, named: _Named) -> _Slot | None:
+        """Return the slot that has most of a named cause. A menu's fixed items count apart from those that vary."""
         spot = self._spots[named.spot]
-        if (key := (named.gap, spot.slot)) not in self._is_faulty:
-            slot = self._slots.get(key)
-            self._is_faulty[key] = bool(slot and slot.names > 1 and self._fails_throughout(slot, spot.is_layout))
-        return self._is_faulty[key]
+        if not spot.slot or self._rule.traits.compares_pages:  # Sets of duplicates share only a kind of element.
+            return None
+        return self._slots[named.gap, spot.slot, spot.is_layout and self._is_part_of_template(named)]
 
     def _fails_throughout(self, slot: _Slot, is_layout: bool) -> bool:
-        pages = slot.pages.ids()
+        """Whether the code that wrote the elements is wrong for whatever it is given, rather than a few values."""
+        pages, count = slot.findings.pages.ids(), slot.findings.count
         varies = 2 * slot.widest <= len(pages)
-        if slot.count == len(pages) and len(pages) >= NEARLY_ALL * self._groups.template_pages(pages):
+        is_on_all_pages = len(pages) >= NEARLY_ALL * self._groups.template_pages(pages)
+        if count == len(pages) and is_on_all_pages:
             return True  # Each page has its own value there, such as a link to its print view.
-        failing_per_page, elements_per_page = slot.count / len(pages), slot.repeats / slot.count
-        if elements_per_page > 1 and failing_per_page >= NEARLY_ALL * elements_per_page:
+        # A page reports a target once, however many of its cards have it, so on all pages a lower share will do.
+        enough = NEARLY_ALL / 2 if is_on_all_pages and not is_layout else NEARLY_ALL
+        if count > len(pages) and slot.findings.shares >= enough * len(pages):
             return slot.names > (_MAX_BY_HAND_IN_LAYOUT if is_layout and not varies else _MAX_BY_HAND)
         return varies and slot.names > _MAX_VARYING_BY_HAND
 
@@ -157,7 +172,7 @@ class _NamedGrouper:
         is_one_block = self._spots[named.spot].in_head and len(named.pages) > 2  # As the scripts of a layout are.
         if self._on_same_pages[self._page_set(named)] > (1 if is_one_block else _MAX_ON_THE_SAME_PAGES):
             return True
-        slot = self._slots.get((named.gap, self._spots[named.spot].slot))
+        slot = self._slot_of(named)
         if slot and slot.names <= _MAX_BY_HAND and self._is_part_of_template(named):
             return False
         gap, component = self._part_of(named)

@@ -197,6 +197,7 @@ def _is_well_formed(yielded: object) -> bool:
             yielded.cause or "",
             yielded.gap or "",
             yielded.place,
+            yielded.subject or "",
         )
         "".join(texts)
         if (shared := yielded.shared) is not None:

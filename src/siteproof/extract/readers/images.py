@@ -38,6 +38,8 @@ def read_images(parsed: ParsedPage) -> None:
         if alt is None:
             if not _is_decorative(image) and parsed.has_room(html.images_without_alt):
                 html.images_without_alt.append(located(parsed, url, image))
+                if (link := image.closest("a")) is not None and (target := parsed.web_url(link.attr("href") or "")):
+                    html.anchors.around_images.setdefault(url, target)
         elif len(alt) < _MAX_FILE_NAME_CHARS and _FILE_NAME.fullmatch(alt.strip()):
             named_by_file.append((url, image))
         if url and not _has_size(image):

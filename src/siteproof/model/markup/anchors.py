@@ -62,3 +62,4 @@ class Anchors(Struct, kw_only=True, omit_defaults=True):
     outside_sources: int = 0  # The number of links in the content to other hosts.
     in_part: bool = False  # The page has more doubtful links than were examined.
     language_links: list[LanguageLink] = []
+    around_images: dict[str, str] = {}  # For each image with no alt, by its URL, that of the link which holds it.

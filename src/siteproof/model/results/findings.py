@@ -118,6 +118,8 @@ class Finding:
     """A wider change that would fix `cause` together with others."""
     severity: Severity | None = None
     """Another severity than the rule's, where less or more is at stake. It never exceeds one that the config sets."""
+    subject: str | None = None
+    """What `Explains` matches it by, in place of its target."""
 
     @property
     def place(self) -> str:

@@ -29,6 +29,7 @@ _UNCOMPRESSED_FORMATS = ("image/bmp", "image/x-ms-bmp", "image/tiff")
     whole_page=True,
     version=2,
     remedy=Remedy(markup=setting('alt="…"')),
+    explains=[Explains("link-name-missing", by="element")],
 )
 def image_alt_missing(page: Page, site: Site) -> Findings:
     """An image has no alt attribute.
@@ -36,14 +37,16 @@ def image_alt_missing(page: Page, site: Site) -> Findings:
     Screen readers fall back on the file's name, and image search has less to go on. Tracking pixels, and images
     that ARIA marks as decoration, need none.
 
-    Fix: add alt text that says what the image shows, or alt="" if it is only decoration.
+    Fix: add alt text that says what the image shows, or where it leads if it is a link, or alt="" if it is only
+    decoration.
     """
     for image in page.html.images_without_alt:
+        link = page.html.anchors.around_images.get(image.value)
         if url := image.value:
             fault = f"The image {site.short(url)} has no alt attribute"
-            yield Finding(f"{fault}.", at=image, target=url, cause=fault, gap=_NO_ALT)
+            yield Finding(f"{fault}.", at=image, target=url, cause=fault, gap=_NO_ALT, subject=link)
         else:  # It is inline data, or a script fills it in.
-            yield Finding("An image has no alt attribute.", at=image, key=image.snippet, gap=_NO_ALT)
+            yield Finding("An image has no alt attribute.", at=image, key=image.snippet, gap=_NO_ALT, subject=link)
 
 
 @cross_page_rule(

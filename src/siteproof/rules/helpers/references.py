@@ -5,9 +5,10 @@ from urllib.parse import unquote
 
 from siteproof.model.facts.outcomes import Route, Verdict
 from siteproof.model.facts.page import Page
+from siteproof.model.markup.anchors import Link
 from siteproof.model.results.findings import SharedCause
 from siteproof.model.text import counted, shorten
-from siteproof.model.url.language_marks import split_language
+from siteproof.model.url.language_marks import split_language, without_language
 from siteproof.model.url.parsing import path_of
 from siteproof.rules.causes import Example, Explains, Wording
 from siteproof.rules.helpers.copies import difference_in_spelling
@@ -24,6 +25,7 @@ _REFERENCES = {
 }
 _NOT_RELATIVE = re.compile(r"\s*([/#?]|[a-z][a-z\d+.-]*:)", re.IGNORECASE)
 _FEWEST_MADE_FROM_PAGE = 5
+_IN_THE_TEMPLATE = "Correct or remove the link in the template that makes it for each page."
 _MISSING_TRANSLATIONS = SharedCause(
     "missing translations",
     "{where} links to translations that do not exist",
@@ -44,13 +46,13 @@ OTHER_REFERENCES = (
 """What a rule explains whose finding is a link to a URL that is gone or has moved."""
 
 
-def dead_link_pattern(page: Page, href: str, target: str, site: Site) -> SharedCause | None:
+def dead_link_pattern(page: Page, link: Link, target: str, site: Site) -> SharedCause | None:
     """Return the cause of a dead link that code makes from its page's URL, and so misses another URL on each page."""
     (key, language), (own_key, own_language) = (split_language(url, frozenset()) for url in (target, page.url))
-    if key == own_key and language != own_language:
+    if key.partition("?")[0] == own_key.partition("?")[0] and language != own_language:
         return _MISSING_TRANSLATIONS
-    if not _NOT_RELATIVE.match(href) and site.is_internal(target):
-        return _relative_reference("links to", href)
+    if not _NOT_RELATIVE.match(link.href) and site.is_internal(target):
+        return _relative_reference("links to", link.href)
     path = unquote(path_of(page.url)).strip("/")
     shown = unquote(site.short(target))
     for own in filter(None, (unquote(page.url), path, path.rpartition("/")[2].partition(".")[0])):
@@ -58,9 +60,27 @@ def dead_link_pattern(page: Page, href: str, target: str, site: Site) -> SharedC
         if found and before.endswith(("/", "=")) and after[:1] in ("", "/", ".", "?", "&"):
             pattern = shorten(f"{before}{{page}}{after.partition('&')[0]}", 150)
             title = f"{{where}} links to URLs like {pattern}, which do not work"
-            fix = "Correct or remove the link in the template that makes it from each page's address."
-            return SharedCause(f"links like {pattern}", title, fix, _FEWEST_MADE_FROM_PAGE)
-    return None
+            return SharedCause(f"links like {pattern}", title, _IN_THE_TEMPLATE, _FEWEST_MADE_FROM_PAGE)
+    return site.once(_made_from_an_item, target, " ".join(link.text.split())) if site.is_internal(target) else None
+
+
+def _made_from_an_item(site: Site, target: str, text: str) -> SharedCause | None:
+    """Return the cause of dead links with the same text that are each about another item, as a card's are.
+
+    Such a URL is a working page's with a segment added, or has a query on a path that is no page.
+    """
+    address, _, query = target.partition("?")
+    parent, _, last = address.rstrip("/").rpartition("/")
+    if query and ((bare := site.page(address)) is None or bare.status != 200):
+        pattern = f"{site.short(address)}?{query.partition('=')[0]}=…"
+    elif not query and any((one := site.page(url)) and one.status == 200 for url in (parent, f"{parent}/")):
+        pattern = f"{{page}}/{last}"
+    else:
+        return None
+    title = f"{{where}} links to URLs like {shorten(pattern, 150)}, which do not work"
+    return SharedCause(
+        f"links like {without_language(pattern)} {text}", title, _IN_THE_TEMPLATE, _FEWEST_MADE_FROM_PAGE
+    )
 
 
 def dead_file_pattern(page: Page, url: str) -> SharedCause | None:

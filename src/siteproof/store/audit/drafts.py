@@ -23,7 +23,7 @@ _BATCH_ROWS = 1000
 _TEMP_TABLES = """
 CREATE TEMP TABLE leads (
     id INTEGER PRIMARY KEY, change INTEGER, is_effect INTEGER, rule_id TEXT, severity TEXT, accepted TEXT, target TEXT,
-    name TEXT, cause TEXT, shared TEXT, gap TEXT, spot INTEGER, repeats REAL, explains INTEGER
+    name TEXT, cause TEXT, shared TEXT, gap TEXT, spot INTEGER, share REAL, explains INTEGER
 );
 CREATE INDEX temp.leads_by_rule ON leads (rule_id, target);
 CREATE TEMP TABLE shared (key TEXT PRIMARY KEY, title TEXT, fix TEXT, fewest INTEGER);
@@ -32,7 +32,7 @@ CREATE TEMP TABLE changes (
 );
 CREATE TEMP TABLE assigned (id INTEGER PRIMARY KEY, change INTEGER, by_page BLOB)
 """
-_HINTS = "rule_id, severity, accepted, target, name, cause, shared, gap, spot, repeats, explains"
+_HINTS = "rule_id, severity, accepted, target, name, cause, shared, gap, spot, share, explains"
 _SELECT_DRAFTS = f"""SELECT leads.id, findings.pages, change, is_effect, leads.{_HINTS.replace(", ", ", leads.")}
     FROM leads CROSS JOIN findings ON findings.id = leads.id"""
 _SAME_ON_EVERY_PAGE = "rule_id, severity, cause_id, target, key, detail, snippet, accepted, selector"
@@ -46,6 +46,7 @@ class Lead(msgspec.Struct, frozen=True, gc=False):
     rule_id: str
     severity: Severity
     accepted: str | None  # The reason why it was accepted, if it was.
+    target: str | None  # Its subject, if it has one.
     cause: str
     shared: SharedCause | None
     gap: str
@@ -69,7 +70,7 @@ class Draft(msgspec.Struct, frozen=True, gc=False):
     shared: str  # The key of its `SharedCause`.
     gap: str
     spot: int
-    repeats: float  # How many elements like its own each of its pages has, on average.
+    share: float  # What part its element is of those like it on its page, on average.
     explains: int
 
 
@@ -117,13 +118,13 @@ class Drafts:
         for statement in _TEMP_TABLES.split(";"):
             self._sql.execute(statement)
 
-    def add(self, row_id: int, lead: Lead, target: str | None, repeats: float) -> None:
-        cause, shared = storable(lead.cause), lead.shared
+    def add(self, row_id: int, lead: Lead, share: float) -> None:
+        cause, shared, target = storable(lead.cause), lead.shared, lead.target
         key = storable(shared.key) if shared else ""
         row = (
             *(row_id, lead.rule_id, lead.severity.value, lead.accepted, target and storable(target)),
             *(without_language(cause) if target else cause, cause, key, storable(lead.gap)),
-            *(lead.spot, repeats, lead.explains),
+            *(lead.spot, share, lead.explains),
         )
         self._sql.execute(f"INSERT INTO leads VALUES (?, {OPEN}, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         if shared:

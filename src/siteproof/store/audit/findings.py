@@ -56,7 +56,9 @@ class FindingWriter:
                 "selector": selector and storable(selector),
                 "columns": pack_ids(columns) if any(columns) else None,
             }
-            self.drafts.add(insert(self._sql, "findings", row), lead, target, sum(repeats) / len(pages))
+            self.drafts.add(
+                insert(self._sql, "findings", row), lead, sum(1 / (one or 1) for one in repeats) / len(pages)
+            )
         self._buffer.clear()
         self._occurrences = 0
 

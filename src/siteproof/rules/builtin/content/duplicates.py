@@ -16,6 +16,7 @@ from siteproof.rules.builtin.international.alternates import has_alternate
 from siteproof.rules.causes import Explains
 from siteproof.rules.helpers.audit_kinds import can_compare
 from siteproof.rules.helpers.copies import UNTRANSLATED, Copies, copied_section, twins
+from siteproof.rules.helpers.shared_causes import NO_404_STATUS
 from siteproof.rules.helpers.sources import APPEARANCE, CANONICALS, CRAWLING
 from siteproof.rules.helpers.subjects import HEAD_CUT_SHORT, searchable
 from siteproof.rules.helpers.url_kinds import is_listing, split_page_number
@@ -225,7 +226,9 @@ def _same_text(aspect: Aspect, text: Located | None, page: Page, site: Site) -> 
 
 def _copies(urls: Sequence[str], page: Page, site: Site, *, same_content: bool = True) -> Copies:
     """Return the cause of copies whose URLs show why they exist: twins, languages or a copied section."""
-    found = twins(urls, site, same_content=same_content)
+    found, probe = twins(urls, site, same_content=same_content), site.record.probes.missing_page
+    if not found.shared and probe and probe.status == 200 and site.home and site.home.url in urls:
+        return Copies(None, NO_404_STATUS)  # The server answers any URL with the home page.
     return found if found.shared else Copies(None, copied_section(urls, is_product=page.page_type is PageType.PRODUCT))
 
 

@@ -29,6 +29,12 @@ def _points_elsewhere(page: Page) -> bool | NotChecked:
     return page.canonical is not None and page.canonical.value != page.url and is_web(page.canonical.value)
 
 
+def _is_listed_under_its_canonical(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the sitemap has the same wrong URL for the page, as when both are made from one base URL."""
+    target = None if page.in_sitemap else site.page(finding.target or "")
+    return target is not None and target.in_sitemap
+
+
 @cross_page_rule(
     "canonical-target-not-ok",
     Severity.HIGH,
@@ -41,6 +47,7 @@ def _points_elsewhere(page: Page) -> bool | NotChecked:
         Explains("canonical-mismatch", by="element"),
         Explains("hreflang-target-not-ok", by="target"),
         Explains("sitemap-url-not-ok", by="at_target"),
+        Explains("page-missing-from-sitemap", when=_is_listed_under_its_canonical),
     ],
     remedy=Remedy(markup=pointing_to_the_end, reword=gone_or_moved),
 )

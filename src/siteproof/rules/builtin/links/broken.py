@@ -135,7 +135,7 @@ def _broken_links(page: Page, site: Site, broken: LinkTrait, unknown: LinkTrait)
     for link, route in site.links(page, broken):
         target = route.urls[0]
         fault = f"{site.short(target)}, which {describe_route(site.once(route_to_the_end, target), site)}"
-        shared = dead_link_pattern(page, link.href, target, site)
+        shared = dead_link_pattern(page, link, target, site)
         yield Finding(f"The page links to {fault}.", link, target, cause=f"{{where}} links to {fault}", shared=shared)
     if site.has_links(page, unknown):
         yield _LINK_UNKNOWN

@@ -110,6 +110,7 @@ def sitemap_url_noindex(page: Page) -> Findings:
     traits=Traits(sitemap="listed"),
     advice={"Docusaurus": "set trailingSlash in docusaurus.config.js to what the server does."},
     remedy=Remedy("sitemap"),
+    explains=[Explains("page-missing-from-sitemap", by="target")],
 )
 def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     """A sitemap lists a URL that does not answer 200.
@@ -117,7 +118,7 @@ def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
     A sitemap should name the final address of each page. Redirects and errors in it spend a crawler's visits on
     URLs that cannot be indexed.
 
-    Fix: replace a redirecting URL with its destination, and restore or remove one that fails.
+    Fix: replace a redirecting URL with its destination, and correct, restore or remove one that fails.
     """
     if page.status in _HEALTHY:
         return
@@ -140,6 +141,7 @@ def sitemap_url_not_ok(page: Page, site: Site) -> Findings:
             f"A sitemap lists this URL, but it answers {page.status}.",
             at=status_line(page.status),
             cause=f"The sitemap lists URLs that answer {page.status}",
+            subject=_slug(page),
         )
 
 
@@ -274,7 +276,15 @@ def page_missing_from_sitemap(page: Page, site: Site) -> Findings:
         return
     canonical = site.page(page.canonical.value) if page.canonical and page.canonical.value != page.url else None
     if not (canonical and canonical.in_sitemap):
-        yield Finding("The page is indexable, but no sitemap lists it.", at=Seen("no <loc> for this URL"))
+        yield Finding(
+            "The page is indexable, but no sitemap lists it.", at=Seen("no <loc> for this URL"), subject=_slug(page)
+        )
+
+
+def _slug(page: Page) -> str | None:
+    """Return the last segment of the page's path, by which an entry with an old folder is matched to its page."""
+    segment = path_of(page.url).rstrip("/").rpartition("/")[2]
+    return segment if len(segment) > 3 and not segment.startswith("index.") else None
 
 
 def _latest_day(site: Site) -> str:
