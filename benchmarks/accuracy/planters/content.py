@@ -2,6 +2,7 @@
 
 from benchmarks.accuracy import markup, originals
 from benchmarks.accuracy.edits import NOINDEX, at, blame, body, code, fresh, image, swap, unlisted
+from benchmarks.accuracy.planters.international import lang
 from benchmarks.accuracy.plot import Planter, Plot, edit
 
 SIZE = 'width="640" height="480"'
@@ -95,7 +96,7 @@ PLANTERS = [
             short_article("/blog/how-to-$slug/", 230),
             short_article("/$slug/", 80),
             short_article("/tag/all-$slug/", 50) + unlisted() + NOINDEX,
-            fresh("/blog/ja-$slug/", f"<p>{'設定の方法と注意点を順番に説明していきます。' * 42}</p>"),
+            fresh("/blog/ja-$slug/", f"<p>{'設定の方法と注意点を順番に説明していきます。' * 42}</p>") + lang("ja"),
             listing(),
         ],
         also=["schema-missing"],

@@ -16,6 +16,7 @@ from benchmarks.accuracy.edits import (
     title,
     unlisted,
 )
+from benchmarks.accuracy.planters.international import lang
 from benchmarks.accuracy.plot import Edit, Planter, Plot, edit
 from benchmarks.accuracy.site import ORIGIN, Resource
 
@@ -72,7 +73,7 @@ PLANTERS = [
         near=[
             title("Fixing 404 errors on your server"),
             title("Why a module is not found, and what to do"),
-            fresh(content=f"<p>{'これは日本語で書かれた長い説明の文章です。' * 45}</p>"),
+            fresh(content=f"<p>{'これは日本語で書かれた長い説明の文章です。' * 45}</p>") + lang("ja"),
         ],
         also=["thin-content", "title-length", "title-generic", "content-near-duplicate", "content-duplicate"],
     ),
