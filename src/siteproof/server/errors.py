@@ -33,6 +33,7 @@ _COMPLAINTS = {
 # The service words its advice for a terminal.
 _ADVICE = {
     "Run `siteproof causes` to see their ids.": "List the audit's causes to see their ids.",
+    "Run `siteproof templates` to list them.": "List the audit's templates to see their names.",
     "Run `siteproof rules` to list them.": "An audit's details list the rules.",
     "Prove that the site is yours with `siteproof verify URL`": "Verify that the site is yours",
     " `siteproof audits` lists them.": "",
