@@ -68,7 +68,7 @@ class Mailbox:
         self.log = []
         with socket.create_server(("127.0.0.1", 0)) as placeholder:
             self.port = placeholder.getsockname()[1]
-        options |= {"authenticator": self._authenticate, "auth_require_tls": False, "ready_timeout": 60}
+        options = {"authenticator": self._authenticate, "auth_require_tls": False, "ready_timeout": 60} | options
         self._controller = Controller(self, "127.0.0.1", self.port, server_hostname="mail.test", **options)
         self._controller.start()
         self.url = f"smtp://sender:p%40ss%2Fword@127.0.0.1:{self.port}"

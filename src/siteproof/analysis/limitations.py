@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from siteproof.model.config.headers import carry_credentials
+from siteproof.model.config.levels import COMPETITOR_PAGES
 from siteproof.model.config.settings import Settings
 from siteproof.model.facts.page import Page
 from siteproof.model.results.records import GraphSummary
@@ -36,10 +37,8 @@ def describe_early_stop(record: CrawlRecord) -> str | None:
     read = f"Read {record.pages:,} of about {total:,} pages"
     if not record.discovered_not_crawled:
         read = f"Read {counted(record.pages, 'page')}"
-    # Only a sitemap shows how large the site is. Links show just its next level.
-    rest = "them all" if record.sitemaps.urls > record.pages else "them all, or more if they link further"
     return {
-        "page_limit": f"{read}: the page limit was reached. Add --max-pages {_room_for(total)} to read {rest}.",
+        "page_limit": f"{read}: {_page_limit_advice(record, total)}",
         "request_budget": f"{read}: the budget of {counted(record.request_budget, 'request')} was spent. "
         "Raise --request-budget to go further.",
         "time_limit": f"{read}: the time limit was reached. Raise --max-time to go further.",
@@ -47,6 +46,26 @@ def describe_early_stop(record: CrawlRecord) -> str | None:
         "Try again later, or with a slower --pace.",
         "interrupted": f"{read}: the audit was interrupted.",
     }[record.stop_reason]
+
+
+def _page_limit_advice(record: CrawlRecord, total: int) -> str:
+    """Say which page limit was reached, and advise only a limit that the user may set."""
+    if record.standing == "competitor" and record.pages >= COMPETITOR_PAGES:
+        return f"a competitor's audit reads at most {COMPETITOR_PAGES}."
+    wanted = _room_for(total)
+    ceiling = record.page_ceiling or wanted
+    if record.standing == "competitor":
+        ceiling = min(ceiling, COMPETITOR_PAGES)
+    if record.pages >= ceiling:
+        return (
+            f"this server reads at most {counted(ceiling, 'page')} in an audit. Audit one part of the site at a time, "
+            "with include patterns, or ask the server's operator for a higher ceiling."
+        )
+    # Only a sitemap shows how large the site is. Links show just its next level.
+    rest = "them all" if record.sitemaps.urls > record.pages else "them all, or more if they link further"
+    if ceiling < total:
+        rest = "more, which is the most that is allowed"
+    return f"the page limit was reached. Add --max-pages {min(wanted, ceiling)} to read {rest}."
 
 
 def _room_for(pages: int) -> int:

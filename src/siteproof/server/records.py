@@ -112,6 +112,28 @@ class Forecast(Struct, kw_only=True, frozen=True):
     warnings: list[str]
 
 
+class PatternMatches(Struct, kw_only=True):
+    """The known URLs that one pattern matches. `setting` is include or exclude."""
+
+    setting: str
+    pattern: str
+    count: int = 0
+    examples: list[str] = []
+
+
+class PatternTrial(Struct, kw_only=True, frozen=True):
+    """What patterns would do to the URLs of the site's last audit, to its start page and to one more `url`."""
+
+    origin: str
+    known_urls: int
+    has_more_urls: bool
+    left_out: int
+    patterns: list[PatternMatches]
+    start_left_out: bool
+    url: str | None
+    url_left_out: bool | None
+
+
 class Schedule(Struct, kw_only=True, frozen=True):
     """When a site is audited, or the digest is sent."""
 

@@ -79,7 +79,7 @@ def change_each_card(person):
     person.sees("Saved.", "#rules")
     person.sees("Not authorised.")
     person.submit("Save the header", Header_name="X-Preview", Header_value="a-secret-value")
-    person.sees("Authorised. Audits run")
+    person.sees("Not tried yet.")
     expect(person.field("robots.txt")).to_be_disabled()
     assert "a-secret-value" not in person.page.content()
     person.inspect("settings")

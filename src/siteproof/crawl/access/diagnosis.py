@@ -62,6 +62,12 @@ def fit_advice(error: SiteproofError, settings: Settings) -> None:
             error.next_action += f" Requests come from {', '.join(settings.source_address)}."
 
 
+def is_refusal_of_headers(error: SiteproofError) -> bool:
+    """Whether the site turned the crawler away, so that any headers it sent did not sign it in."""
+    is_forbidden = error.code == "http_error" and error.message.endswith(" answered 403.")
+    return is_forbidden or error.code in ("access_gateway", "blocked_by_firewall")
+
+
 def _gateway_error(gateway: Gateway, message: str) -> GatewayError:
     error = GatewayError("access_gateway", message, gateway.how_to_sign_in)
     error.gateway = gateway

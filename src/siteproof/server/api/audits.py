@@ -18,7 +18,7 @@ from siteproof.server.api.routing import Paged, Search, Warned, route, router
 from siteproof.server.api.shapes import Deleted, paging_fields
 from siteproof.server.context import ServerContext
 from siteproof.server.core import audits, history, preflight
-from siteproof.server.core.inputs import AuditRequest
+from siteproof.server.core.inputs import AuditRequest, Retry
 from siteproof.server.records import Run, Status
 from siteproof.server.web.dependencies import RequestContext
 
@@ -60,9 +60,9 @@ def cancel_audit(context: RequestContext, audit_id: str) -> Run:
 
 
 @route("POST", "/v1/audits/{audit_id}/retry", 202)
-def retry_audit(context: RequestContext, audit_id: str) -> Warned[Run]:
-    """Queues a new audit with this one's recorded settings."""
-    return Warned(*audits.retry_audit(context, audit_id))
+def retry_audit(context: RequestContext, audit_id: str, retry: Retry | None = None) -> Warned[Run]:
+    """Queues a new audit with this one's recorded settings, or with the site's current ones."""
+    return Warned(*audits.retry_audit(context, audit_id, current=bool(retry and retry.settings == "current")))
 
 
 @route("POST", "/v1/estimate")

@@ -6,10 +6,18 @@ from siteproof.server.api import shapes
 from siteproof.server.api.routing import Paged, Search, Warned, route
 from siteproof.server.api.shapes import Deleted, paging_fields
 from siteproof.server.context import ServerContext
-from siteproof.server.core import acceptances, audits, competitors, history, preflight, schedules, sites
-from siteproof.server.core.inputs import AuditRequest, NewAcceptance, NewCompetitor, NewSchedule, NewSite, SiteChange
+from siteproof.server.core import acceptances, audits, competitors, history, patterns, preflight, schedules, sites
+from siteproof.server.core.inputs import (
+    AuditRequest,
+    NewAcceptance,
+    NewCompetitor,
+    NewSchedule,
+    NewSite,
+    PatternsToTry,
+    SiteChange,
+)
 from siteproof.server.core.settings import standing
-from siteproof.server.records import Accepted, Forecast, Run, Schedule, Site
+from siteproof.server.records import Accepted, Forecast, PatternTrial, Run, Schedule, Site
 from siteproof.server.web.dependencies import RequestContext
 
 
@@ -37,7 +45,7 @@ def get_site(context: RequestContext, site_id: str) -> Site:
 
 @route("PATCH", "/v1/sites/{site_id}")
 def change_site(context: RequestContext, site_id: str, change: SiteChange) -> Warned[Site]:
-    """Changes its settings: all that are given, or none."""
+    """Changes its name and settings: all that are given, or none."""
     site = standing.save_settings(context, site_id, change)
     return Warned(site, site.over_ceiling)
 
@@ -54,6 +62,12 @@ def get_forecast(context: RequestContext, site_id: str) -> Forecast:
     """What its next audit can take, worked out with no request."""
     row = sites.site_row(context, site_id)
     return standing.forecast(context, row, row.settings, {})
+
+
+@route("POST", "/v1/sites/{site_id}/patterns")
+def try_patterns(context: RequestContext, site_id: str, given: PatternsToTry) -> PatternTrial:
+    """Which URLs of its last audit the patterns match. It saves nothing, and sends no request."""
+    return patterns.try_patterns(context, site_id, given)
 
 
 @route("POST", "/v1/sites/{site_id}/verify")

@@ -29,7 +29,7 @@ from siteproof.server.core.sites import (
     site_row,
 )
 from siteproof.server.db.database import Row, new_id, timestamp
-from siteproof.server.db.tables import audits, newest_first, sites
+from siteproof.server.db.tables import audits, newest_first, shown_name, sites
 from siteproof.server.errors import FieldError, conflict, not_found
 from siteproof.server.records import ACTIVE, Run, Status, Trigger
 from siteproof.service.running.targets import default_site_name
@@ -102,25 +102,52 @@ def find_active_duplicate(context: ServerContext, request: AuditRequest) -> str 
     site, url = target_of(context, request)
     if site is None:
         return None
-    settings = settings_for(context, site, request)[0]
-    query = sa.select(audits.c.id, audits.c.settings).where(audits.c.site_id == site.id, audits.c.url == url)
+    return _active_with(context, site.id, url, settings_for(context, site, request)[0])
+
+
+def _active_with(
+    context: ServerContext, site_id: str, url: str, settings: dict[str, Any], *also: sa.ColumnElement[bool]
+) -> str | None:
+    query = sa.select(audits.c.id, audits.c.settings).where(audits.c.site_id == site_id, audits.c.url == url, *also)
     rows = context.db.all(query.where(audits.c.status.in_(ACTIVE), ~audits.c.is_cancelling))
     return next((row.id for row in rows if row.settings == settings), None)
 
 
-def retry_audit(context: ServerContext, audit_id: str) -> tuple[Run, list[str]]:
-    """Queue a new audit with the recorded settings of one that has ended."""
+def retry_audit(context: ServerContext, audit_id: str, *, current: bool = False) -> tuple[Run, list[str]]:
+    """Queue a new audit like one that has ended, with its recorded settings or with the site's `current` ones.
+
+    If the same retry is under way, return that.
+    """
     old = run_row(context, audit_id)
     if old.status in ACTIVE:
         raise conflict("The audit has not ended.", "Wait for it, or cancel it.", retryable=True)
     if old.trigger == "command_line":
         raise conflict("The audit was run from the command line.", "Start a new audit of its site.")
-    replayed = crawl_settings.for_a_retry(old.settings, site_row(context, old.site_id).settings)
-    settings, warnings = crawl_settings.within_ceilings(replayed, ceilings_of(context))
-    kept = {"url": checked_url(context, old.url), "sealed_headers": old.sealed_headers}
+    site, headers, notes = site_row(context, old.site_id), old.sealed_headers, []
+    if current:
+        settings, warnings = settings_for(context, site, AuditRequest(site_id=site.id))
+        saved = {name.lower() for name in site.header_names}
+        own = context.cipher.decrypt(headers).items()
+        headers = context.cipher.encrypt({name: value for name, value in own if name.lower() not in saved})
+    else:
+        replayed = crawl_settings.for_a_retry(old.settings, site.settings)
+        settings, warnings = crawl_settings.within_ceilings(replayed, ceilings_of(context))
+        if changed := changed_since(context, site, settings):
+            notes = [
+                f'The site\'s settings now differ in {", ".join(changed)}. To use them, send "settings": "current".'
+            ]
+    kept = {"url": checked_url(context, old.url), "sealed_headers": headers}
     with context.db.writing() as connection:
-        new = queue_audit(context, connection, old.site_id, "retry", settings, warnings, **kept)
-    return get_run(context, new), warnings
+        lock_row(connection, sites, site.id, "site")
+        same = (audits.c.trigger == "retry", audits.c.sealed_headers == headers)
+        new = _active_with(context, site.id, kept["url"], settings, *same)
+        new = new or queue_audit(context, connection, site.id, "retry", settings, warnings, **kept)
+    return get_run(context, new), warnings + notes
+
+
+def changed_since(context: ServerContext, site: Row, recorded: dict[str, Any]) -> list[str]:
+    """Return the names of the settings in which the site's next audit would differ from an audit's recorded ones."""
+    return crawl_settings.differences(recorded, settings_for(context, site, AuditRequest(site_id=site.id))[0])
 
 
 def queue_audit(
@@ -241,7 +268,7 @@ def _listed(runs: sa.Subquery) -> sa.Select[Any]:
     """Select what a `Run` is made of, the newest first."""
     columns = (one for one in runs.c if one.name not in _UNLISTED_COLUMNS)
     # With a join, SQLite would start from the sites, and then have to sort every run.
-    name = sa.select(sites.c.name).where(sites.c.id == runs.c.site_id).scalar_subquery().label("name")
+    name = sa.select(shown_name).where(sites.c.id == runs.c.site_id).scalar_subquery().label("name")
     return sa.select(*columns, name).order_by(*newest_first(runs))
 
 
@@ -255,8 +282,8 @@ def run_of(row: Mapping[Any, Any]) -> Run:
         "level": row["settings"].get("level", "full"),
         "level_changes": level_changes(Settings.model_construct(**row["settings"])),
     }
-    # An older siteproof, which knew fewer secrets, may have written the summary.
-    summary = summary | {"site": digest_site_name(summary["site"]), "start_url": mask_secrets(summary["start_url"])}
+    # The site may have been renamed, and an older siteproof, which knew fewer secrets, may have written the summary.
+    summary = summary | {"site": digest_site_name(row["name"]), "start_url": mask_secrets(summary["start_url"])}
     whole_site = bool(row["whole_site"]) if row["summary"] else None
     fields = {
         **{name: row[name] for name in ("site_id", "trigger", "created_at", "finished_at", "error", "changes")},

@@ -4,10 +4,9 @@ from siteproof.model.results.slices import Paging
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import start_audit
 from siteproof.server.core.inputs import AuditRequest, NewCompetitor
-from siteproof.server.core.sites import checked_url, get_site, insert_site, list_sites, site_row
+from siteproof.server.core.sites import checked_url, competitor_name, get_site, insert_site, list_sites, site_row
 from siteproof.server.errors import FieldError
 from siteproof.server.records import Run, Site
-from siteproof.service.running.targets import default_site_name
 
 MAX_COMPETITORS = 10
 _SETTINGS = {"level": "surface", "standing": "competitor", "max_pages": 20, "external_links": False}
@@ -25,8 +24,8 @@ def add_competitor(context: ServerContext, site_id: str, new: NewCompetitor) -> 
     if len(competitors_of(context, site_id)) >= MAX_COMPETITORS:
         message = f"A site has at most {MAX_COMPETITORS} competitors."
         raise FieldError({"url": message}, "Remove one first.", "conflict")
-    name = f"{default_site_name(url)} (competitor of {site.name[:200]})"
-    competitor = insert_site(context, name=name, url=url, rival_of=site_id, settings=_SETTINGS)
+    names = {"name": competitor_name(url, site.name), "label": site.label and competitor_name(url, site.label)}
+    competitor = insert_site(context, url=url, rival_of=site_id, settings=_SETTINGS, **names)
     if competitor is None:
         raise FieldError({"url": "It is a competitor already."}, "Give another address.", "conflict")
     return get_site(context, competitor.id), start_audit(context, AuditRequest(site_id=competitor.id))[0]

@@ -1,12 +1,13 @@
 """The models of what a request may hold. The API's bodies and the dashboard's forms both become these."""
 
+from base64 import b64encode
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, StringConstraints, create_model
 
 from siteproof.model.config.server_settings import MACHINE_SETTINGS, OPERATOR_SETTINGS
-from siteproof.model.config.setting_types import AcceptPatterns, Count, no_regexes
+from siteproof.model.config.setting_types import AcceptPatterns, Count, Patterns, no_regexes
 from siteproof.model.config.settings import MEGABYTE, Settings
 from siteproof.model.text import printable, storable
 from siteproof.server.records import ChannelKind, Notify
@@ -74,13 +75,40 @@ else:
     CrawlSettings = _settings_model()
 
 
+def _user_name(text: str) -> str:
+    if ":" in text:
+        raise ValueError("must not hold a colon")
+    return text
+
+
+def _password(secret: SecretStr) -> SecretStr:
+    _plain(secret.get_secret_value())
+    return secret
+
+
+class BasicAuth(Input):
+    """The user name and password of HTTP Basic authentication. They become the header Authorization."""
+
+    username: Annotated[Name, AfterValidator(_user_name)]
+    password: Annotated[SecretStr, Field(max_length=1000), AfterValidator(_password)]
+
+    def header(self) -> str:
+        return "Basic " + b64encode(f"{self.username}:{self.password.get_secret_value()}".encode()).decode()
+
+
 class WithSettings(CrawlSettings):
+    basic_auth: BasicAuth | None = None
+
     def given_settings(self) -> dict[str, Any]:
         """Return the settings that were given, as JSON and without the headers. A null one is there as None."""
         return self.model_dump(mode="json", include=self.model_fields_set & set(REQUEST_SETTINGS) - {"headers"})
 
     def given_headers(self) -> dict[str, str]:
-        return {name: value.get_secret_value() for name, value in (getattr(self, "headers", None) or {}).items()}
+        headers = {name: value.get_secret_value() for name, value in (getattr(self, "headers", None) or {}).items()}
+        if self.basic_auth is None:
+            return headers
+        others = {name: value for name, value in headers.items() if name.lower() != "authorization"}
+        return others | {"Authorization": self.basic_auth.header()}
 
 
 class NewSite(WithSettings):
@@ -94,6 +122,7 @@ class NewSite(WithSettings):
 class SiteChange(WithSettings):
     """Settings that are left out stay as they are, and null resets one. `headers` replaces them all."""
 
+    name: Name | None = Field(None, description="A new name. Its audits, schedules and links stay with it.")
     keep: Keep | None = Field(None, description="How many of the server's audits of the site to keep.")
 
 
@@ -102,6 +131,18 @@ class AuditRequest(WithSettings):
 
     url: Url | None = None
     site_id: Name | None = None
+
+
+class Retry(Input):
+    settings: Literal["recorded", "current"] = Field("recorded", description="The audit's own, or the site's of today.")
+
+
+class PatternsToTry(Input):
+    """A list that is left out is the site's saved one."""
+
+    include: Annotated[Patterns, AfterValidator(no_regexes)] | None = None
+    exclude: Annotated[Patterns, AfterValidator(no_regexes)] | None = None
+    url: Url | None = Field(None, description="An address or a path to try, besides the known ones.")
 
 
 class NewCompetitor(Input):

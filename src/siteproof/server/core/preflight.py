@@ -12,7 +12,7 @@ from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import host_key, settings_for, target_of
 from siteproof.server.core.inputs import AuditRequest
 from siteproof.server.core.ownership import issue_ownership_token, ownership_tokens
-from siteproof.server.core.sites import site_row
+from siteproof.server.core.sites import record_header_check, site_row
 from siteproof.server.db.database import Row, timestamp
 from siteproof.server.db.tables import sites
 from siteproof.server.errors import conflict, with_server_advice
@@ -28,8 +28,11 @@ def estimate(context: ServerContext, request: AuditRequest) -> Estimate:
 
 
 def check_access(context: ServerContext, request: AuditRequest) -> Access:
+    site = target_of(context, request)[0]
     with visiting(context, request) as (options, url):
         access = diagnose_access(options, url)
+    if site and not request.given_headers() and (access.error or access.steps[-1].outcome == "ok"):
+        record_header_check(context, site, access.error)
     if access.error:
         with_server_advice(access.error)
     return access

@@ -2,7 +2,8 @@
 
 from fastapi import Request, Response
 
-from siteproof.server.core import audits, history
+from siteproof.server.core import audits, history, sites
+from siteproof.server.dashboard import cards
 from siteproof.server.dashboard.pages import go_to, router
 from siteproof.server.dashboard.sites import site_page
 from siteproof.server.web.dependencies import RequestContext
@@ -13,9 +14,9 @@ def show_audit(request: Request, context: RequestContext, audit_id: str) -> Resp
     run = audits.get_run(context, audit_id)
     if run.has_result:
         return go_to(f"/audits/{run.audit_id}/causes")
-    return site_page(
-        request, context, run.site_id, "progress.html", run=run, events=audits.events_of(context, audit_id)
-    )
+    changed = [] if run.is_active else audits.changed_since(context, sites.site_row(context, run.site_id), run.settings)
+    variables = {"run": run, "events": audits.events_of(context, audit_id), "changed": cards.labels_of(changed)}
+    return site_page(request, context, run.site_id, "progress.html", **variables)
 
 
 @router.post("/audits/{audit_id}/cancel")
@@ -28,6 +29,11 @@ def cancel_audit(context: RequestContext, audit_id: str) -> Response:
 @router.post("/audits/{audit_id}/retry")
 def retry_audit(context: RequestContext, audit_id: str) -> Response:
     return go_to(f"/audits/{audits.retry_audit(context, audit_id)[0].audit_id}")
+
+
+@router.post("/audits/{audit_id}/retry-current")
+def retry_with_current_settings(context: RequestContext, audit_id: str) -> Response:
+    return go_to(f"/audits/{audits.retry_audit(context, audit_id, current=True)[0].audit_id}")
 
 
 @router.post("/audits/{audit_id}/delete")

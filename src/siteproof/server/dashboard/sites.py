@@ -1,20 +1,25 @@
 """The list of sites, adding one, a site's overview, and the run dialog."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
 
+from siteproof.model.errors import SiteproofError
 from siteproof.model.results.slices import Paging
 from siteproof.server.api.routing import Search
 from siteproof.server.context import ServerContext
 from siteproof.server.core import audits, history, schedules, sites
 from siteproof.server.core.inputs import AuditRequest, NewSite
 from siteproof.server.core.settings import standing
+from siteproof.server.dashboard import cards
 from siteproof.server.dashboard.forms import Sent, Submission
 from siteproof.server.dashboard.pages import Offset, go_to, page, router
 from siteproof.server.records import Forecast, Run, Site
 from siteproof.server.web.dependencies import RequestContext
+from siteproof.service.stored.hidden import why_hidden
 
 _SITES_PER_PAGE = 25
 _AUDITS_PER_PAGE = 20
@@ -39,7 +44,14 @@ def site_page(request: Request, context: ServerContext, site_id: str, template: 
     parent = sites.get_site(context, site.competitor_of) if site.competitor_of else None
     # Only the server's own audits heed what is accepted, and a competitor's scores are to be taken as they are.
     variables["may_accept"] = request.state.caller.may_change and not (site.is_folder or parent)
+    variables["why_hidden"] = partial(_why_hidden, context)
     return page(request, template, site=site, parent=parent, base=f"/sites/{site.site_id}", **variables)
+
+
+def _why_hidden(context: ServerContext, audit_id: str) -> str | None:
+    with suppress(SiteproofError):  # The page that needs the audit's file says that it is gone.
+        return why_hidden(history.file_of(context, audit_id))
+    return None
 
 
 @router.get("/")
@@ -55,7 +67,9 @@ def add_site(request: Request, context: RequestContext, sent: Sent) -> Response:
     if request.method == "POST":
         with sent:
             switches = {name: sent.is_on(name) for name in ("external_links", "start")}
-            new = sent.read(NewSite, "url", "name", "level", **switches)
+            password = cards.basic_auth(sent) if sent.is_on("username") or sent.is_on("password") else None
+            staging = {"basic_auth": password, "preview": sent.is_on("preview") or None}
+            new = sent.read(NewSite, "url", "name", "level", "base_url", **switches, **staging)
             site_id = sites.add_site(context, new).id
             return _start(context, AuditRequest(site_id=site_id)) if new.start else go_to(f"/sites/{site_id}/settings")
     return page(request, "add_site.html")
@@ -110,4 +124,6 @@ def _forecast(context: ServerContext, site_id: str, sent: Submission) -> Forecas
 
 
 def _start(context: ServerContext, requested: AuditRequest) -> Response:
-    return go_to(f"/audits/{audits.start_audit(context, requested)[0].audit_id}")
+    """Go to the audit, which is started unless the same one is under way, as it is after Back or from another tab."""
+    audit_id = audits.find_active_duplicate(context, requested) or audits.start_audit(context, requested)[0].audit_id
+    return go_to(f"/audits/{audit_id}")

@@ -66,13 +66,18 @@ class Mailer:
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(text, cte="quoted-printable")  # Not every server takes 8 bits.
         with self._connect() as smtp:
-            if self.server.scheme == "smtp" and not is_loopback(self.server.hostname or ""):
-                smtp.ehlo()
-                if smtp.has_extn("starttls") or self.server.username:  # A password never travels in the clear.
-                    smtp.starttls(context=ssl.create_default_context())
+            if self.server.scheme == "smtp" and self._needs_starttls(smtp):
+                smtp.starttls(context=ssl.create_default_context())
             if self.server.username:
                 smtp.login(unquote(self.server.username), unquote(self.server.password or ""))
             smtp.send_message(message)
+
+    def _needs_starttls(self, smtp: smtplib.SMTP) -> bool:
+        """A password never leaves this machine in the clear. A relay on it gets TLS only if signing in needs that."""
+        smtp.ehlo()
+        if is_loopback(self.server.hostname or ""):  # Its certificate is seldom for this name.
+            return bool(self.server.username) and smtp.has_extn("starttls") and not smtp.has_extn("auth")
+        return bool(self.server.username) or smtp.has_extn("starttls")
 
     def _connect(self) -> smtplib.SMTP:
         host, own_name = self.server.hostname or "", self.sender.partition("@")[2]

@@ -12,7 +12,7 @@ from siteproof.report.phrases import unreported_losses
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import run_of
 from siteproof.server.db.database import Row, new_id, timestamp
-from siteproof.server.db.tables import audits, channels, deliveries, newest_first, sites
+from siteproof.server.db.tables import audits, channels, deliveries, newest_first, shown_name, sites
 from siteproof.service.stored.audit import Audit
 
 _CAUSES = 5
@@ -23,7 +23,7 @@ _MAX_SITES = 200
 
 def queue_notices(context: ServerContext, connection: sa.Connection, audit_id: str, audit: Audit | None) -> None:
     """Queue a notice of an audit that has just ended, for each channel that wants it. All get a failure."""
-    query = sa.select(audits, sites.c.name, sites.c.rival_of).join(sites).where(audits.c.id == audit_id)
+    query = sa.select(audits, shown_name.label("name"), sites.c.rival_of).join(sites).where(audits.c.id == audit_id)
     row = connection.execute(query).one()
     if row.status == "cancelled" or (row.rival_of and audit):  # A competitor's findings are not ours to fix.
         return
@@ -52,7 +52,7 @@ def queue_digest(context: ServerContext, connection: sa.Connection, now: float) 
     since = timestamp(now - _WEEK_SECONDS)
     for channel in connection.execute(sa.select(channels).where(channels.c.digest)).all():
         query = sa.select(sites).where(sites.c.id == channel.site_id if channel.site_id else sites.c.rival_of.is_(None))
-        rows = connection.execute(query.order_by(sites.c.name)).all()
+        rows = connection.execute(query.order_by(shown_name)).all()
         weeks = [_week_of(context, site, since) for site in rows[:_MAX_SITES]]
         payload = {"since": since, "sites": weeks, "sites_left_out": len(rows) - len(weeks)}
         queue_delivery(context, connection, channel.id, "digest", payload)
@@ -82,7 +82,7 @@ def _week_of(context: ServerContext, site: Row, since: str) -> dict[str, Any]:
     is_new_formula = bool(before and latest and before.summary["score_version"] != latest["score_version"])
     return {
         "site_id": site.id,
-        "site": mask_secrets(site.name),
+        "site": mask_secrets(site.label or site.name),
         "audits": len(results),
         "failed": sum(row.status == "failed" for row in week),
         "score": latest["score"] if latest else None,

@@ -16,7 +16,8 @@ from siteproof.server.core.audits import has_usual_scope
 from siteproof.server.core.history import history_for
 from siteproof.server.core.ownership import ownership_tokens
 from siteproof.server.core.preflight import headers_for
-from siteproof.server.core.sites import site_row
+from siteproof.server.core.settings.ceilings import ceilings_of
+from siteproof.server.core.sites import record_header_check, site_row
 from siteproof.server.db.database import Row, rows_changed, timestamp
 from siteproof.server.db.tables import audits
 from siteproof.server.delivery.notices import queue_notices
@@ -57,12 +58,16 @@ class Attempt:
     def run(self, is_stopping: threading.Event) -> None:
         """Run the audit and record its outcome. It stays running if the lease is lost or the worker is stopping."""
         try:
-            child_input = self._child_input()
+            site = site_row(self._context, self._row.site_id)
+            child_input = self._child_input(site)
         except SiteproofError as error:
             self.fail(error)
             return
         self._watch(child_input, is_stopping)
-        if reported := self._update.error:
+        reported = self._update.error
+        if (reported or self._update.has_result) and not self._row.sealed_headers:
+            record_header_check(self._context, site, reported.as_exception() if reported else None)
+        if reported:
             self.fail(reported.as_exception())
         elif self._update.has_result:
             self._store(is_stopping)
@@ -76,10 +81,9 @@ class Attempt:
         events = msgspec.to_builtins(self._update.events)
         self._end({"status": "failed", "error": msgspec.to_builtins(failure), "events": events})
 
-    def _child_input(self) -> ChildInput:
+    def _child_input(self, site: Row) -> ChildInput:
         """Gather all that the child process needs, since it cannot read the database."""
         context, row = self._context, self._row
-        site = site_row(context, row.site_id)
         last, history = history_for(context, site)
         headers = headers_for(context, site, context.cipher.decrypt(row.sealed_headers))
         return ChildInput(
@@ -96,6 +100,7 @@ class Attempt:
             history=msgspec.to_builtins(history),
             has_usual_scope=has_usual_scope(context, site, row.settings),
             ownership_tokens=ownership_tokens(context),
+            page_ceiling=ceilings_of(context).max_pages,
         )
 
     def _watch(self, child_input: ChildInput, is_stopping: threading.Event) -> None:

@@ -42,6 +42,7 @@ class ChildInput(Struct, kw_only=True):
     ownership_tokens: dict[str, str]
     history: dict[str, Any] = {}
     has_usual_scope: bool = False
+    page_ceiling: int | None = None
 
 
 class LeaseUpdate(Struct):
@@ -113,6 +114,7 @@ def _run(given: ChildInput, watcher: _LeaseWatcher, out: BinaryIO) -> None:
         watcher.permit,
         history,
         given.has_usual_scope,
+        given.page_ceiling,
     )
     try:
         pipeline = Pipeline(options, given.url, store=True, on_progress=on_progress)

@@ -49,6 +49,8 @@ async def _diagnose(dry_run: DryRun) -> Access:
         steps.append(AccessStep(name=failed, outcome="failed", detail=error.message))
     steps += [AccessStep(name=name, outcome="not_reached", detail=None) for name in _STEPS[len(steps) :]]
     permissions = context.hosts.permissions.get(context.scope.origin)
+    if permissions and permissions.standing == "authorised" and not start_page:
+        permissions = None  # Only a page that was read shows that the site takes the headers.
     has_own_agent = "user-agent" in map(str.lower, settings.headers)
     return Access(
         url=mask_secrets(context.record.start_url),

@@ -23,6 +23,7 @@ class Hosting(Struct, frozen=True):
     permit: Permit  # It is awaited before every request, and returns only if this audit may read the host.
     history: History = History()
     has_usual_scope: bool = False  # Whether the audit's limits and patterns are the site's saved ones.
+    page_ceiling: int | None = None  # The most pages that the server lets any audit read.
 
     def wrap(self, dependencies: Dependencies) -> Dependencies:
         """Return the dependencies with the server's permit and ownership tokens added."""

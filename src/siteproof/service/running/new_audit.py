@@ -64,6 +64,7 @@ class Pipeline:
         work = self._work
         work.hosting, work.last, work.record.audit_id = hosting, hosting.last, hosting.audit_id
         work.history, work.record.has_usual_scope = hosting.history, hosting.has_usual_scope
+        work.record.page_ceiling = hosting.page_ceiling
         with work.explaining_errors():
             remove_audit_file(hosting.path)
             with sole_writer(hosting.path):

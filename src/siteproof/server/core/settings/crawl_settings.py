@@ -28,7 +28,16 @@ def apply_change(saved: Values, change: Values) -> Values:
     """Return what a site saves after a change: its level, and what differs from it. None resets a setting."""
     merged = {name: value for name, value in (saved | change).items() if value is not None}
     defaults = defaults_of(merged.setdefault("level", "full"))
+    defaults["preview"] = "base_url" in merged  # A base URL implies it, so "no" has to be saved.
     return _validated({name: value for name, value in merged.items() if name == "level" or value != defaults[name]})
+
+
+def implied_by_password(*, has_result: bool) -> Values:
+    """Return the settings that a site's first password turns on.
+
+    Its assets are behind the password too. One that could never be read without it is not published.
+    """
+    return {"link_check_headers": True} | ({} if has_result else {"preview": True})
 
 
 def for_one_audit(saved: Values, requested: Values, *, is_authorised: bool) -> Values:
@@ -44,6 +53,12 @@ def for_one_audit(saved: Values, requested: Values, *, is_authorised: bool) -> V
 def for_a_retry(recorded: Values, saved: Values) -> Values:
     """Return the recorded settings, without the link checks that the site has since switched off."""
     return recorded | {name: False for name in _LINK_CHECKS if saved.get(name) is False}
+
+
+def differences(recorded: Values, current: Values) -> list[str]:
+    """Return the names of the settings that differ, whether each was given or is its level's default."""
+    old, new = with_defaults(recorded), with_defaults(current)
+    return [name for name in new if old[name] != new[name]]
 
 
 def within_ceilings(values: Values, ceilings: Ceilings) -> tuple[Values, list[str]]:

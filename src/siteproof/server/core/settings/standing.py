@@ -18,7 +18,14 @@ from siteproof.server.core.audits import results_of
 from siteproof.server.core.inputs import Ceilings, NewSite, SiteChange
 from siteproof.server.core.settings import crawl_settings
 from siteproof.server.core.settings.ceilings import ceilings_of
-from siteproof.server.core.sites import change_site, checked_url, is_authorised, private_address_of
+from siteproof.server.core.sites import (
+    change_site,
+    checked_url,
+    has_password,
+    is_authorised,
+    private_address_of,
+    site_row,
+)
 from siteproof.server.db.database import Row
 from siteproof.server.errors import FieldError
 from siteproof.server.records import Forecast, Site
@@ -34,6 +41,9 @@ def save_settings(context: ServerContext, site_id: str, change: SiteChange) -> S
         proof = _proof(context, row, columns.get("header_names", row.header_names))
         _check_standing(columns["settings"], row.settings, proof, ceilings_of(context))
 
+    if change.basic_auth and not has_password(context, site_row(context, site_id)):
+        implied = crawl_settings.implied_by_password(has_result=bool(results_of(context, site_id, 1)))
+        change = change.model_copy(update={name: on for name, on in implied.items() if getattr(change, name) is None})
     return change_site(context, site_id, change, check)
 
 
