@@ -224,8 +224,8 @@ PLANTERS = [
     ),
     Planter(
         "link-to-disallowed",
-        [link("/private/$slug/"), robots("User-agent: *\nDisallow: /*?print=") + link("$other?print=1")],
-        near=[fresh("/private-notes/")],
+        [link("/private/$slug/"), robots("User-agent: *\nDisallow: /*-draft.html") + link("/$slug-draft.html")],
+        near=[fresh("/private-notes/"), robots("User-agent: *\nDisallow: /*?print=") + link("$other?print=1")],
         also=["audit-blocked"],
         whole_site=True,
     ),

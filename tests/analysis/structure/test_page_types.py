@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pages import page, sitemap
+from tests.support.pages import page, robots, sitemap
 from tests.support.plain_sites import NOINDEX, Shop, Wiki, text
 
 UTILITIES = ("facet", "search", "account", "tool")
@@ -101,6 +101,12 @@ def test_a_whole_template_that_is_hidden_is_critical_without_a_sitemap(run, site
     assert result.paths(rule, "critical") == site.paths(*kinds)
     assert {result.pages[path].page_type for path in site.paths(*kinds)} == set(kinds)
     assert result.score < 50
+
+
+def test_disallowed_forms_in_a_folder_named_for_posts_are_no_articles(run):
+    topics = {f"/topic/{n}/": page(f"/topic/{n}/", f"/topic/{n}/post/create/") for n in range(4)}
+    result = run({"/": page("/", *topics), **topics, "/robots.txt": robots("User-agent: *\nDisallow: /*/post/")})
+    assert (result.pages["/topic/1/post/create/"].page_type, result.grave) == ("tool", set())
 
 
 def test_a_lone_noindex_product_is_critical_and_a_listed_noindex_facet_is_the_sitemaps_fault(run):

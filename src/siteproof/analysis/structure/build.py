@@ -22,7 +22,10 @@ def build_site_model(
     model = SiteModel(urls.size, SiteParameters(file, record, urls, final_urls))
     find_templates(file, model, graph.depth)
     assign_page_types(
-        file, model, SiteSigns(file, final_urls, graph, model.parameters.variant, record.start_url), urls.url_of
+        file,
+        model,
+        SiteSigns(file, final_urls, graph, model.parameters.variant, record.start_url, urls.url_of),
+        urls.url_of,
     )
     name_templates(model.templates)
     save_templates(file, map(_record_of, model.templates))

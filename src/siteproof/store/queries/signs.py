@@ -16,7 +16,6 @@ class PageUrl(NamedTuple):
 
     url_id: int
     url: str
-    source: str | None  # The page that links to it on the shortest path from the start.
     title: str | None
     canonical: str | None
     blocked_by: str | None
@@ -30,6 +29,13 @@ def stored_signs(file: AuditFile) -> Iterator[tuple[int, Signs]]:
         yield url_id, signs
 
 
+def links_of_unreached_pages(file: AuditFile) -> Iterator[tuple[int, bytes]]:
+    """Yield the id and packed link targets of each page that no path of links from the start leads to."""
+    return file.rows(
+        "SELECT url_id, targets FROM links LEFT JOIN graph USING (url_id) WHERE depth IS NULL ORDER BY url_id"
+    )
+
+
 def page_urls(file: AuditFile) -> Iterator[PageUrl]:
-    query = "SELECT id, url, reached_from, title, canonical, blocked_by FROM pages ORDER BY id"
+    query = "SELECT id, url, title, canonical, blocked_by FROM pages ORDER BY id"
     return map(PageUrl._make, file.rows(query))

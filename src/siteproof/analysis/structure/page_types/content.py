@@ -97,14 +97,17 @@ def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
         is_followed & (signs.final_urls.status == 0) & (kinds.count(signs.is_read) == 0) & ~signs.has(UrlTrait.QUERY)
     )
     is_item = has_no_sample & ~signs.hinted(~(Hint.PRODUCT | Hint.ARTICLE), "own", "above")
+    # What several pages each add to their own URL, as a form to reply with, is no item.
+    is_item &= Groups(signs.url["view"], signs.url["view"] != 0).count(signs.is_page) < 2
+    is_item &= ~verdicts.are(PageType.ARTICLE, PageType.PRODUCT)[signs.source] | signs.is_linked_widely
     is_one_of_several = is_item & (kinds.count(is_item & (signs.graph.inlinks > 0)) >= 3)
     verdicts.decide(Reason.PRODUCT_FOLDER, is_one_of_several & signs.hinted(Hint.PRODUCT, "above"))
     verdicts.decide(Reason.ARTICLE_FOLDER, is_one_of_several & signs.hinted(Hint.ARTICLE, "above"))
-    is_from_a_list = verdicts.are(PageType.LISTING, PageType.HOME)[signs.graph.reached_from]
+    is_from_a_list = verdicts.are(PageType.LISTING, PageType.HOME)[signs.source]
     verdicts.decide(Reason.TEASED, is_one_of_several & is_from_a_list & (signs.teased > 0))
     # A bare list of names is enough where they are the most that the site has.
     is_the_bulk = kinds.count(is_item) > (signs.is_read & verdicts.are(PageType.ARTICLE, PageType.PRODUCT)).sum()
-    is_indexed = verdicts.are(PageType.LISTING)[signs.graph.reached_from] & (signs.listed > 0)
+    is_indexed = verdicts.are(PageType.LISTING)[signs.source] & (signs.listed > 0)
     verdicts.decide(Reason.TEASED, is_one_of_several & is_indexed & is_the_bulk & ~signs.has(UrlTrait.TOP_LEVEL))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntFlag
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeVar, get_args
 
@@ -21,7 +22,7 @@ from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.url_kinds import is_date_archive, is_error_page, split_page_number
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, Mask, unpack_ids
-from siteproof.store.queries.signs import PageUrl, page_urls, stored_signs
+from siteproof.store.queries.signs import PageUrl, links_of_unreached_pages, page_urls, stored_signs
 
 T = TypeVar("T")
 
@@ -58,7 +59,13 @@ class SiteSigns:
     """What the markup of each page shows, what each URL spells, and how the pages link to each other."""
 
     def __init__(
-        self, file: AuditFile, final_urls: FinalUrls, graph: Graph, variants: NDArray[np.uint8], start_url: str
+        self,
+        file: AuditFile,
+        final_urls: FinalUrls,
+        graph: Graph,
+        variants: NDArray[np.uint8],
+        start_url: str,
+        url_of: Callable[[int], str],
     ) -> None:
         self.variants = variants
         """The `Variant` that comparing pages has shown each URL to be."""
@@ -68,6 +75,9 @@ class SiteSigns:
         self.url: NDArray[Any] = np.zeros(self.size, _URL)
         """Keys of the URL, its path, its kind, the view that it may be and its canonical, and its traits and hints."""
         self.is_read, self.is_page = np.zeros(self.size, bool), np.zeros(self.size, bool)
+        self.source = _sources(file, graph)
+        """The page that each URL was first found on, or 0."""
+        self._url_of = lru_cache(maxsize=64)(url_of)
         self._search_keys: set[int] = set()
         self._start_folder = start_url.removesuffix("index.html")
         self._under_start = 0
@@ -133,7 +143,7 @@ class SiteSigns:
         if signs.search_keys:
             self._search_keys.update(unpack_ids(signs.search_keys).tolist())
         counts = (getattr(signs, name) for name in _COUNTS)
-        return (*counts, _DECLARED.index(signs.declared), len(signs.echoed), hash_of_cards(signs))
+        return (*counts, _DECLARED.index(signs.declared), len(signs.echoed), _hash_of_cards(signs))
 
     def _url_row(self, page: PageUrl) -> tuple[int, ...]:
         url = page.url
@@ -160,7 +170,8 @@ class SiteSigns:
         if "p" in url and split_page_number(url)[1] > 1:
             traits |= UrlTrait.PAGED.value
         traits |= UrlTrait.DATED.value * is_date_archive(path) | self._response_traits(page)
-        added = url_signs.added_words(url, page.source) if page.source else ()
+        source_id = self.source.item(page.url_id)
+        added = url_signs.added_words(url, self._url_of(source_id)) if source_id else ()
         view = url_signs.key_of(" ".join(added)) if added and url_signs.is_view(added) else 0
         canonical = page.canonical if page.canonical and not traits & UrlTrait.OWN_CANONICAL.value else ""
         canonical_key = url_key(canonical) if is_web(canonical) else 0
@@ -217,7 +228,16 @@ class SiteSigns:
         count(self.orders, lambda signs: signs.order_keys, pages)
 
 
-def hash_of_cards(signs: Signs) -> int:
+def _sources(file: AuditFile, graph: Graph) -> Ids:
+    """Return the page before each URL on a path from the start. Where only a sitemap leads, it is the first linker."""
+    sources = graph.reached_from.copy()
+    for url_id, packed in links_of_unreached_pages(file):
+        targets = unpack_ids(packed)
+        sources[targets[(targets > url_id) & (sources[targets] == 0) & (graph.depth[targets] < 0)]] = url_id
+    return sources
+
+
+def _hash_of_cards(signs: Signs) -> int:
     """Return a hash of where a page's cards lead, or 0 if it has none."""
     return url_signs.key_of(signs.card_keys.hex())
 

@@ -67,7 +67,7 @@ def find_account_pages(signs: SiteSigns, verdicts: Verdicts, templates: Groups) 
         Reason.NAMED_ACCOUNT,
         ~signs.is_read & np.isin(signs.url["path"], signs.url["path"][is_sign_in & ~signs.has(UrlTrait.QUERY)]),
     )
-    is_from_sign_in = is_sign_in[signs.graph.reached_from] & ~signs.is_linked_widely
+    is_from_sign_in = is_sign_in[signs.source] & ~signs.is_linked_widely
     verdicts.decide(Reason.FORM_BY_SIGN_IN, is_from_sign_in & is_a_form)
 
 
@@ -77,18 +77,20 @@ def take_variants(signs: SiteSigns, verdicts: Verdicts) -> None:
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH)
     verdicts.overrule(Reason.SEARCH_PARAMETER, may_be & (variants == Variant.SEARCH))
     is_list = verdicts.are(PageType.LISTING)
-    may_be_list = (
-        is_list | signs.has(UrlTrait.QUERY) | (is_list | (variants == Variant.FACET))[signs.graph.reached_from]
-    )
+    may_be_list = is_list | signs.has(UrlTrait.QUERY) | (is_list | (variants == Variant.FACET))[signs.source]
     verdicts.overrule(Reason.FILTERED, may_be & may_be_list & (variants == Variant.FACET))
-    is_a_page = _stands_alone(signs) | (_is_a_text(signs) & (variants != Variant.TOOL)[signs.graph.reached_from])
+    is_a_page = _stands_alone(signs) | (_is_a_text(signs) & (variants != Variant.TOOL)[signs.source])
     verdicts.overrule(Reason.VIEW_OF_A_PAGE, may_be & (variants == Variant.TOOL) & ~is_a_page)
 
 
 def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: Callable[[int], str]) -> None:
     """Find the views about other pages. Several pages each link to a URL that adds the same words to their own."""
-    page, read, subject = signs.page, signs.is_read, signs.graph.reached_from
+    page, read, subject = signs.page, signs.is_read, signs.source
     may_be = _may_be_utility(signs, verdicts) & ~verdicts.are(PageType.ACCOUNT, PageType.SEARCH, PageType.FACET)
+    # A view may repeat its subject's heading and structured data.
+    is_copy = read & (page["heading"] == page["heading"][subject])
+    is_declared = verdicts.because(Reason.DECLARED_PRODUCT, Reason.DECLARED_ARTICLE)
+    may_be |= is_declared & is_copy & (signs.listed == 0) & ~signs.final_urls.in_sitemap
     may_be &= ~_stands_alone(signs)
     is_named = signs.hinted(Hint.TOOL, "own", "above")
     is_candidate = may_be & (signs.url["view"] != 0) & (is_named | ~_is_the_page_itself(signs))
@@ -101,7 +103,6 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
         return views.mostly(mask, among)
 
     is_bare = read & (page["prose"] < SOME_PROSE)
-    is_copy = read & (page["heading"] == page["heading"][subject])
     is_kept_out = signs.is_hidden & ~signs.is_hidden[subject]
     is_other_prose = mostly(read & ~is_bare & ~is_copy, read) & ~signs.has(UrlTrait.QUERY)
     is_one_each = views.count(is_candidate) <= 2 * views.count(is_first)
@@ -132,7 +133,7 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
 
 def _follow_tools(signs: SiteSigns, verdicts: Verdicts, may_be: Mask, url_of: Callable[[int], str]) -> None:
     """Find the pages that tools lead to about the same page, such as the old versions in its history."""
-    source = signs.graph.reached_from
+    source = signs.source
     subject = np.where(verdicts.are(PageType.TOOL), source, 0)
     fresh = subject != 0
     is_kept_out = signs.is_hidden & ~signs.is_hidden[signs.graph.start] & ~signs.is_linked_widely
@@ -175,7 +176,7 @@ def find_screens(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
         is_mixed &= ~kinds.mostly(verdicts.are(page_type), read)
     is_guess = verdicts.are(PageType.ARTICLE, PageType.LISTING) & ~verdicts.because(Reason.DECLARED_ARTICLE)
     is_screen = is_mixed & noindex & ~signs.final_urls.in_sitemap & (is_guess | verdicts.undecided)
-    source = signs.graph.reached_from
+    source = signs.source
     is_its_view = noindex & is_screen[source] & (signs.page["heading"] == signs.page["heading"][source])
     verdicts.overrule(Reason.SCREEN, is_screen | is_its_view)
 
@@ -183,7 +184,7 @@ def find_screens(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:
 def _stands_alone(signs: SiteSigns) -> Mask:
     """Return a mask of the indexable pages with a heading and a text of their own, as a product's manual has."""
     page = signs.page
-    has_own_text = (page["prose"] >= MUCH_PROSE) & (page["heading"] != page["heading"][signs.graph.reached_from])
+    has_own_text = (page["prose"] >= MUCH_PROSE) & (page["heading"] != page["heading"][signs.source])
     is_marked = signs.hinted(Hint.TOOL, "own", "above") | signs.has(UrlTrait.QUERY) | signs.is_nofollowed
     mask: Mask = signs.final_urls.indexable & has_own_text & (page["editors"] == 0) & ~is_marked
     return mask

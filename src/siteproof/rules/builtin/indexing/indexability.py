@@ -102,8 +102,8 @@ def robots_blocked(page: Page, site: Site) -> Findings:
     """
     for url in redirect_chain_from(site, page.url).urls if page.is_start else (page.url,):
         if line := site.robots_line(url, "Googlebot"):
-            if not (page.is_start or page.in_sitemap) and line in site.once(_lines_at_the_start):
-                return  # The finding on the start URL stands for the whole site.
+            if not (page.is_start or page.in_sitemap) and (page.noindex or line in site.once(_lines_at_the_start)):
+                return  # Its noindex is reported instead, or the start URL's finding stands for the whole site.
             what = "this URL, which a sitemap lists" if page.in_sitemap else f"this {page.page_type} page"
             is_minor = is_utility(page) and not page.is_start
             fault = (
