@@ -23,15 +23,19 @@ class Result:
 def new_findings(before: Result, after: Result) -> list[Issue]:
     """Returns the findings that a change brought.
 
-    A page that it brought into the crawl has the site's old faults too. Those are left out if they join an old cause.
+    A page that it added or moved has old faults too: the site's, which join an old cause, and those that it had at its
+    old URL. They are left out.
     """
     added = after.pages.keys() - before.pages.keys()
     old_causes = {issue.cause_id for key, issue in after.findings.items() if key in before.findings}
-    return [
-        issue
-        for key, issue in after.findings.items()
-        if key not in before.findings and not (issue.url in added and issue.cause_id in old_causes)
-    ]
+    ended = {
+        (issue.rule_id, issue.evidence.snippet) for key, issue in before.findings.items() if key not in after.findings
+    }
+
+    def is_old(issue: Issue) -> bool:
+        return issue.url in added and (issue.cause_id in old_causes or (issue.rule_id, issue.evidence.snippet) in ended)
+
+    return [issue for key, issue in after.findings.items() if key not in before.findings and not is_old(issue)]
 
 
 def by_cause(findings: Iterable[Issue]) -> dict[str, list[Issue]]:

@@ -13,12 +13,20 @@ from benchmarks.understanding.scoring import Result, count_types, pairwise
 from siteproof import Severity
 
 FIRST, SECOND = Change("first"), Change("second")
+EVIDENCE = SimpleNamespace(snippet="<p>")
 
 
 def result(*findings, score=80, pages=("/a", "/b")):
     """Each finding is "RULE URL CAUSE SEVERITY"."""
     issues = [
-        SimpleNamespace(rule_id=rule, url=url, cause_id=cause, severity=Severity(severity), fingerprint=rule + url)
+        SimpleNamespace(
+            rule_id=rule,
+            url=url,
+            cause_id=cause,
+            severity=Severity(severity),
+            fingerprint=rule + url,
+            evidence=EVIDENCE,
+        )
         for rule, url, cause, severity in map(str.split, findings)
     ]
     plain = {"status": 200, "indexable": True, "canonical": None, "blocked_by": None, "in_sitemap": False}
@@ -53,6 +61,11 @@ OLD = "csp /a headers low"
 )
 def test_a_fault_passes_if_exactly_one_cause_holds_its_findings(findings, expected):
     assert verdict(try_faults, result(OLD), result(OLD, *findings, pages=("/a", "/b", "/new"))) == expected
+
+
+def test_a_fault_that_moved_with_its_page_is_not_new():
+    after = result("title /new titles low", "link /a links high", pages=("/a", "/b", "/new"))
+    assert verdict(try_faults, result("title /b titles low"), after) == "pass"
 
 
 @pytest.mark.parametrize(
