@@ -11,7 +11,6 @@ from siteproof.analysis.score.formula import Fault, group_scores, score
 from siteproof.analysis.structure.model import SiteModel
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Severity
-from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.model.url.parsing import are_twins_either_way, is_web
 from siteproof.rules.helpers.subjects import content_page
 from siteproof.rules.rule import Reach
@@ -31,9 +30,7 @@ class Scoring:
         self._home_id = home_id  # Where the start URL leads.
         self._findings = findings
         self._failing = cache(partial(findings.failing, size=final_urls.size))
-        # Types decide this, and not noindex, so that a remedy does not change which pages are averaged.
-        self._side = model.is_of_type(*UTILITY_TYPES)
-        self._side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search
+        self._side = model.is_side
         self._content = np.zeros(final_urls.size, dtype=bool)
         self._has_foreign_canonical = np.zeros(final_urls.size, dtype=bool)
 

@@ -42,6 +42,7 @@ class SiteModel:
         self.template = np.full(size, NO_TEMPLATE, dtype=np.int32)  # An index into `templates`.
         self.page_type = np.zeros(size, dtype=np.uint8)  # An index into `PAGE_TYPES`.
         self.meant_for_search = np.full(size, -1, dtype=np.int8)  # 1 for yes, 0 for no, and -1 for unknown.
+        self.is_side = np.zeros(size, dtype=bool)  # Pages that nobody lands on, which the score does not average.
         self.locator: Locator | None = None
         self.warnings: list[str] = []
 

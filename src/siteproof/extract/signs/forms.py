@@ -44,7 +44,8 @@ def _read_search_fields(parsed: ParsedPage, fields: list[Element], signs: Signs)
     """Record the search forms, and the parameters that they show. A search form is a GET form with one text field."""
     forms = [field.closest("form") for field in fields]
     query = dict(parameters(parsed.url)) if "?" in parsed.url else {}
-    searches, echoed = [], []
+    searches: list[str] = []
+    echoed = []
     for field, form in zip(fields, forms, strict=True):
         name = (field.attr("name") or "").lower()
         if not name or form is None or is_post(form) or (forms.count(form) > 1 and field.attr("type") != "search"):

@@ -26,6 +26,10 @@ _DECLARED: dict[str, Declared] = {
     **dict.fromkeys(("DiscussionForumPosting", "QAPage", "JobPosting"), "article"),
 }
 _PAGER = "a[rel~=next i],a[rel~=prev i],[class*=paginat i] a,[class*=pager i] a,a[href*='page='],a[href*='/page/']"
+_TEASER_LINK = (
+    ":is(h2,h3,h4,h5)>a[href]:not([href^='#']),a>:is(h2,h3,h4,h5,p,div),"
+    ":not(p)>a[href]:not([href*='#'])+:is(p,div,time),p+a[href],article+article"
+)
 _DATE = re.compile(r"(?:19|20)\d\d")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。।؟]")
 _MAX_HEADING_CHARS = 50
@@ -36,6 +40,8 @@ _MIN_PARAGRAPH_BYTES = 60
 _MIN_TEASER_BYTES = 24
 _ENOUGH_PROSE_BYTES = 1000
 _MAX_WORDS_PER_LISTED_LINK = 400
+_MIN_LONG_TEXT_WORDS = 400
+_MIN_WORDS_PER_CITED_LINK = 6
 _MAX_SHOP_WORDS = 3000
 
 
@@ -53,15 +59,25 @@ def read_signs(parsed: ParsedPage, content: Content) -> None:
         nofollow_keys=url_keys(link.value for link in html.anchors.nofollow),
     )
     read_forms(parsed, main, signs)
-    may_list = signs.links >= 2 and signs.words <= signs.links * _MAX_WORDS_PER_LISTED_LINK
-    cards = find_cards(parsed, main) if may_list else NO_CARDS
+    shows_price = signs.words <= _MAX_SHOP_WORDS and has_price(text)
+    signs.prose = _prose(main, text, set(), 0)
+    cards = find_cards(parsed, main) if _may_list(main, signs, shows_price=shows_price) else NO_CARDS
+    in_cards = set(cards.elements)
     if cards.elements:
         _describe_cards(cards, text, signs)
         signs.pager = signs.card_share >= 20 and main.select_one(_PAGER) is not None
-    in_cards = set(cards.elements)
-    signs.prose = _prose(main, text, in_cards, signs.card_share)
-    if signs.words <= _MAX_SHOP_WORDS and has_price(text):
+        signs.prose = signs.prose and _prose(main, text, in_cards, signs.card_share)
+    if shows_price:
         _read_offer(parsed, main, in_cards, signs)
+
+
+def _may_list(main: Element, signs: Signs, *, shows_price: bool) -> bool:
+    """Whether cards are worth looking for. That is the dearest sign, and a long text with no teaser is no list."""
+    if signs.links < 2 or signs.words > signs.links * _MAX_WORDS_PER_LISTED_LINK:
+        return False
+    is_long = signs.words >= max(_MIN_LONG_TEXT_WORDS, signs.links * _MIN_WORDS_PER_CITED_LINK)
+    is_text = is_long and signs.prose >= _ENOUGH_PROSE_BYTES // 2 and not shows_price
+    return not is_text or main.select_one(_TEASER_LINK) is not None
 
 
 def _declared(html: Html) -> Declared:

@@ -11,7 +11,8 @@ from siteproof.analysis.structure.page_types.intent import decide_intents
 from siteproof.analysis.structure.page_types.reasons import REASONS, Reason
 from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
 from siteproof.analysis.structure.page_types.verdicts import TYPE_NUMBERS, Verdicts
-from siteproof.model.results.structure import PageType
+from siteproof.model.known.page_words import Hint
+from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask
 from siteproof.store.audit.structure import PageRole, save_page_roles
@@ -41,6 +42,10 @@ def assign_page_types(file: AuditFile, model: SiteModel, signs: SiteSigns, url_o
 
     model.page_type[:] = TYPE_NUMBERS[types.reasons]
     model.meant_for_search[:] = _INTENT_NUMBERS[intents.reasons]
+    # Types decide this, and not noindex, so that a remedy does not change which pages the score averages.
+    model.is_side = model.is_of_type(*UTILITY_TYPES)
+    model.is_side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search
+    model.is_side |= model.is_of_type(PageType.LISTING) & signs.hinted(Hint.PROFILE, "above")
     _type_templates(model)
     types.overrule(Reason.CONFIGURED, is_configured)
     save_page_roles(file, _roles(model, signs, types, intents))
