@@ -26,15 +26,13 @@ _DECLARED: dict[str, Declared] = {
     **dict.fromkeys(("DiscussionForumPosting", "QAPage", "JobPosting"), "article"),
 }
 _PAGER = "a[rel~=next i],a[rel~=prev i],[class*=paginat i] a,[class*=pager i] a,a[href*='page='],a[href*='/page/']"
-_TEASER_LINK = (
-    ":is(h2,h3,h4,h5)>a[href]:not([href^='#']),a>:is(h2,h3,h4,h5,p,div),"
-    ":not(p)>a[href]:not([href*='#'])+:is(p,div,time),p+a[href],article+article"
-)
+_PAGE_LINK = "a[href]:not([href^='#'])"
 _DATE = re.compile(r"(?:19|20)\d\d")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。।؟]")
 _MAX_HEADING_CHARS = 50
 _MAX_PARAGRAPHS = 40
 _MAX_SAMPLED_CARDS = 6
+_MAX_SAMPLED_BLOCKS = 10
 _MAX_CONTROLS = 60
 _MIN_PARAGRAPH_BYTES = 60
 _MIN_TEASER_BYTES = 24
@@ -61,7 +59,7 @@ def read_signs(parsed: ParsedPage, content: Content) -> None:
     read_forms(parsed, main, signs)
     shows_price = signs.words <= _MAX_SHOP_WORDS and has_price(text)
     signs.prose = _prose(main, text, set(), 0)
-    cards = find_cards(parsed, main) if _may_list(main, signs, shows_price=shows_price) else NO_CARDS
+    cards = find_cards(parsed, main) if _may_list(parsed, main, signs, shows_price=shows_price) else NO_CARDS
     in_cards = set(cards.elements)
     if cards.elements:
         _describe_cards(cards, text, signs)
@@ -71,13 +69,23 @@ def read_signs(parsed: ParsedPage, content: Content) -> None:
         _read_offer(parsed, main, in_cards, signs)
 
 
-def _may_list(main: Element, signs: Signs, *, shows_price: bool) -> bool:
+def _may_list(parsed: ParsedPage, main: Element, signs: Signs, *, shows_price: bool) -> bool:
     """Whether cards are worth looking for. That is the dearest sign, and a long text with no teaser is no list."""
     if signs.links < 2 or signs.words > signs.links * _MAX_WORDS_PER_LISTED_LINK:
         return False
     is_long = signs.words >= max(_MIN_LONG_TEXT_WORDS, signs.links * _MIN_WORDS_PER_CITED_LINK)
     is_text = is_long and signs.prose >= _ENOUGH_PROSE_BYTES // 2 and not shows_price
-    return not is_text or main.select_one(_TEASER_LINK) is not None
+    return not is_text or _has_teaser(parsed, main)
+
+
+def _has_teaser(parsed: ParsedPage, main: Element) -> bool:
+    """Whether the page has several articles, or one of its first headings or paragraphs goes with a link."""
+    if len(parsed.by_tag("article")) > 1:
+        return True
+    for element in islice(main.iter_elements(("h2", "h3", "h4", "p")), _MAX_SAMPLED_BLOCKS):
+        if element.matches("a>*,a+p") or (element.tag != "p" and element.select_one(_PAGE_LINK) is not None):
+            return True
+    return False
 
 
 def _declared(html: Html) -> Declared:

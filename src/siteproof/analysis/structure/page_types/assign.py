@@ -76,7 +76,8 @@ def _home_pages(signs: SiteSigns) -> Mask:
     roots, final_urls = signs.has(UrlTrait.ROOT), signs.final_urls
     homes = roots & (final_urls.status < 300)
     homes[signs.graph.refresh_end[final_urls.final[roots]]] = True
-    return homes & signs.is_page & (roots | (signs.page["passwords"] == 0))
+    is_home: Mask = homes & signs.is_page & (roots | (signs.page["passwords"] == 0))
+    return is_home
 
 
 def _apply_config(model: SiteModel, types: Verdicts) -> Mask:
