@@ -113,7 +113,7 @@ def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
     """A URL redirects more than once.
 
     Each hop is another round trip before the page starts to load, and crawlers follow only so many. It is low where
-    the home page first chooses a language, since that hop has to stay.
+    the home page first chooses a language, since that hop has to stay, and for a URL that is not meant for search.
 
     Fix: redirect straight to the final URL, and link to that one.
     """
@@ -130,7 +130,7 @@ def redirect_chain(page: Page, site: Site, most_hops: int = 1) -> Findings:
             at=redirect_line(route, site),
             target=route.final_url,
             gap="{where} redirects more than once",
-            severity=Severity.LOW if chooses_language else None,
+            severity=Severity.LOW if chooses_language or page.meant_for_search is False else None,
         )
     elif not is_whole:
         yield _END_UNKNOWN
