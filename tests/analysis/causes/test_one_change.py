@@ -136,6 +136,14 @@ def test_a_title_that_outlives_the_twins_is_not_their_effect(added):
     assert "content-duplicate" in twins.rule_ids
 
 
+def test_a_soft_404_leaves_a_description_that_other_pages_share_with_them(added):
+    shared = "All that there is to know about the page at all, and then some more."
+    routes = shop((ARTICLES[:2], "page at PATH,", "page at all,"), linked("/a-1"))
+    causes = added(routes | {"/a-1": page("/a-1", "/", title="Page not found", description=shared)})
+    assert {one.rule_id: one.pages for one in causes} == {"soft-404": 1, "meta-description-duplicate": 2}
+    assert "meta-description-duplicate" in causes[0].rule_ids
+
+
 def test_a_gone_page_says_at_which_end_the_fix_is_less_work(added):
     (cause,) = added(shop(link_in(ARTICLES[0], "/gone"), link_in(ARTICLES[1], "/gone"), listed=["/gone"]))
     assert cause.title == "/gone answers 404, but 2 links and 1 sitemap line name it"

@@ -126,10 +126,10 @@ class EffectFinder:
         return pages[np.where(judged > 0, 2 * failed > judged, is_common_on_site)]
 
     def _ended_comparisons(self, rule: Rule, declared: Sequence[tuple[Rule, int, Explains]]) -> _Choices:
-        """Yield the findings of each set of duplicates that would have one page left once the roots are fixed.
+        """Yield the findings of duplicates that would end once the roots are fixed.
 
         A root that compares pages too makes one page of its own set. Any other takes its page out of the comparison.
-        A set is taken in whole or not at all, since two pages that are left would still be duplicates.
+        If two pages would be left, they are still duplicates, and only the pages that go are taken in.
         """
         change_at = np.zeros(self._size, dtype=np.uint32)
         becomes = np.arange(self._size, dtype=np.uint32)
@@ -150,14 +150,16 @@ class EffectFinder:
         for (_name, accepted), drafts in groupby(
             self._drafts.open(rule.id, by="name"), lambda draft: (draft.name, draft.accepted)
         ):
-            pages, row_ids = IdSet(), []
+            pages, rows = IdSet(), []
             for draft in drafts:
                 pages.add(draft.pages)
-                row_ids.append(draft.id)
+                rows.append((draft.id, draft.pages))
             left, changes = distinct(becomes[pages.ids()]), change_at[pages.ids()]
             if accepted is None and np.count_nonzero(left != _GONE) <= 1 and changes.any():
                 change = int(changes[changes != OPEN].min())
-                yield from ((row_id, change) for row_id in row_ids)
+                yield from ((row_id, change) for row_id, _ in rows)
+            elif accepted is None and left.item(0) == _GONE:
+                yield from ((row_id, change_at[ids] * (becomes[ids] == _GONE)) for row_id, ids in rows)
 
 
 def _merge(becomes: Ids, pages: Ids) -> None:

@@ -85,7 +85,9 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     if rule.remedy.where == "target":
         numbers[:] = number("pages", (rule.id, text, ""))
         return numbers
-    if is_layout_at_fault(failing, judged):
+    # A rule that applies to only two of many templates has not seen the layout.
+    is_narrow = len(judged) == 2 and min(judged.values()) > 1 and len(groups.model.templates) > _MAX_TEMPLATES
+    if not is_narrow and is_layout_at_fault(failing, judged):
         numbers[:] = number("layout", (rule.id, text, ""))
         return numbers
 

@@ -57,6 +57,10 @@ class _Template:
     judged: int
     healthy: int  # Its pages on which the rule found nothing.
 
+    def is_at_fault(self, pages: int) -> bool:
+        """Whether so many of its pages have a fault that the template is to blame, and not their data."""
+        return 2 * pages >= self.judged and (pages > 2 or pages == self.judged == 2)
+
 
 class TaskWriter:
     """Describes the causes of one audit."""
@@ -94,7 +98,8 @@ class TaskWriter:
         for part in parts:
             counts[part.first.rule_id] += part.count
         severity = min((Severity(part.first.severity) for part in parts), key=lambda one: one.rank)
-        pages, own_pages = _pages_of(parts), _pages_of(of_rule)
+        naming = roots if change.text else roots[:1] if change.scope == "shared" else of_rule  # What its title is of.
+        pages, own_pages = _pages_of(parts), _pages_of(roots if change.text else of_rule)
         gravest = [part for part in parts if part.first.severity == severity]
         at_stake = _pages_of(gravest)
         is_site_wide = any(self._tallies[part.first.rule_id].rule.reach is Reach.SITE for part in gravest)
@@ -102,9 +107,9 @@ class TaskWriter:
 
         first = roots[0].first
         snippet, selector, has_line = self._writer.drafts.evidence(first)
-        component, slot_selector = self._component_of(change, of_rule)
+        component, slot_selector = self._component_of(change, roots if change.text else of_rule)
         template = None if rule.reach is Reach.SITE else self._template_of(rule, own_pages, change)
-        named = len({cause for part in (roots if change.text else of_rule) for cause in part.causes})
+        named = len({cause for part in naming for cause in part.causes})
         is_one_target = named == 1 and change.scope in ("named", "shared")
         where = self._where(change, rule, first.target, own_pages, component, template, is_one_target)
         url = self._groups.urls.url_of(first.pages.item(0))
@@ -123,6 +128,9 @@ class TaskWriter:
                 kind=where.kind, name=where.name, selector=selector if is_exact and selector else slot_selector or None
             )
 
+        fixed_markup = self._fixed_markup(rule, roots, example)
+        is_markup = has_line or snippet.startswith("<") or _HEADER.match(snippet)
+        is_comparable = not fixed_markup or fixed_markup.startswith("<") == snippet.startswith("<")
         templates = self._groups.model.templates
         return CauseRow(
             id=change.id,
@@ -146,8 +154,8 @@ class TaskWriter:
             selector=where.selector,
             why=self._why(rule, own_pages, where, template, counts),
             advice=wording.fix or None,
-            markup=snippet if has_line or snippet.startswith("<") or _HEADER.match(snippet) else None,
-            fixed_markup=self._fixed_markup(rule, roots, example),
+            markup=snippet if is_markup and is_comparable else None,
+            fixed_markup=fixed_markup,
             urgent=first.accepted is None and self._is_urgent(rule, severity, reach, at_stake),
         )
 
@@ -203,7 +211,8 @@ class TaskWriter:
     ) -> CauseReach:
         # That a page's siblings are fine is worth saying of what it lacks, and not of what its author links to.
         is_about_page = bool(change.text) or not (rule.traits.target or rule.traits.compares_pages)
-        is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
+        is_about_page &= rule.remedy.where != "server"
+        is_most = template and template.is_at_fault(len(pages))
         is_odd = template and is_about_page and (len(pages) > 1 or template.healthy > template.judged / 2)
         name = template.name if template and is_most else _short_name(template.name) if template and is_odd else ""
         return CauseReach(
@@ -245,10 +254,10 @@ class TaskWriter:
             return Where(kind=kind, name=self._site.short(target) + " and others" * (not is_one_target))
         if component:
             return Where(kind="component", name=component.name)
-        is_most = template and len(pages) > 1 and 2 * len(pages) >= template.judged
+        is_most = template and template.is_at_fault(len(pages))
         if rule.reach is Reach.SITE:
             return Where(kind="page", name="the home page")
-        fills_templates = len(pages) > 2 and len(pages) >= NEARLY_ALL * self._groups.template_pages(pages) > 0
+        fills_templates = len(pages) > 2 and 2 * len(pages) >= self._groups.template_pages(pages) > 0
         if not template and len(pages) > 1 and (change.scope == "layout" or fills_templates):
             return Where(kind="template", name="the layout that the pages share")
         if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
@@ -256,7 +265,8 @@ class TaskWriter:
         if template and is_most:
             return Where(kind="template", name=template.name)
         others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)
-        return Where(kind="page", name=self._site.short(self._groups.urls.url_of(pages.item(0))) + others)
+        path = self._site.short(self._groups.urls.url_of(pages.item(0)))
+        return Where(kind="page", name=("the home page" if path == "/" else path) + others)
 
     def _why(self, rule: Rule, pages: Ids, where: Where, template: _Template | None, counts: Counter[str]) -> str:
         """Say what the fault costs, whether its pages are meant for search, and what else its fix ends."""

@@ -13,7 +13,7 @@ from siteproof.analysis.id_sets import among
 from siteproof.model.facts.outcomes import Verdict, verdict_of
 from siteproof.model.markup.stylesheet import IN_A_STYLESHEET
 from siteproof.model.results.findings import Judged
-from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.rule_traits import NO_TRAITS, Traits
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.queries.history import UrlState
 
@@ -55,6 +55,8 @@ def proven_fixed(part: Partition, findings: Occurrences, absent: Mask, old: Side
     if traits.compares_pages:  # A page also passes when its duplicate was merely not read.
         is_unaccounted_for = ~(new.is_whole[ids] | is_gone)
         passes &= ~_shares_cause(findings, is_unaccounted_for)
+        if is_unaccounted_for.any():
+            passes &= ~among(findings.cause, _causes_without_their_duplicates(rule_id, old))
     passes = _passes_given_sitemaps(traits, passes, old.ids_of(findings.page), ids, old, new)
 
     has_same_rule = findings.signature == np.uint64(hash_of(rule_part(new.runs[rule_id].signature)))
@@ -94,6 +96,13 @@ def _is_rendered_alike(findings: Occurrences, new_ids: Ids, new: Side) -> Mask:
     either_renders_all = findings.were(UrlState.AMONG_ALL_RENDERED) | new.renders_all
     is_alike: Mask = ~either_renders_all | (new.is_rendered[new_ids] == findings.were(UrlState.RENDERED))
     return is_alike
+
+
+def _causes_without_their_duplicates(rule_id: str, side: Side) -> NDArray[np.uint64]:
+    """Return the hashes of causes, such as a soft 404, that may hold a page's finding and not its duplicates'."""
+    roots = side.history.roots_explaining(rule_id)
+    ids = (cause_id for cause_id, root in roots if not side.traits.get(root, NO_TRAITS).compares_pages)
+    return np.fromiter(map(hash_of, ids), np.uint64)
 
 
 def _shares_cause(findings: Occurrences, selected: Mask) -> Mask:

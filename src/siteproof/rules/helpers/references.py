@@ -52,7 +52,7 @@ def dead_link_pattern(page: Page, link: Link, target: str, site: Site) -> Shared
     if key.partition("?")[0] == own_key.partition("?")[0] and language != own_language:
         return _MISSING_TRANSLATIONS
     if not _NOT_RELATIVE.match(link.href) and site.is_internal(target):
-        return _relative_reference("links to", link.href)
+        return _relative_reference("links to", link.href, fewest=2)
     path = unquote(path_of(page.url)).strip("/")
     shown = unquote(site.short(target))
     for own in filter(None, (unquote(page.url), path, path.rpartition("/")[2].partition(".")[0])):
@@ -73,7 +73,7 @@ def _made_from_an_item(site: Site, target: str, text: str) -> SharedCause | None
     parent, _, last = address.rstrip("/").rpartition("/")
     if query and ((bare := site.page(address)) is None or bare.status != 200):
         pattern = f"{site.short(address)}?{query.partition('=')[0]}=…"
-    elif not query and any((one := site.page(url)) and one.status == 200 for url in (parent, f"{parent}/")):
+    elif not query and _is_working_page(site, parent):
         pattern = f"{{page}}/{last}"
     else:
         return None
@@ -83,20 +83,29 @@ def _made_from_an_item(site: Site, target: str, text: str) -> SharedCause | None
     )
 
 
-def dead_file_pattern(page: Page, url: str) -> SharedCause | None:
-    """Return the cause of a missing file below the page's own path, which a relative URL in a template leads to."""
+def dead_file_pattern(page: Page, url: str, site: Site) -> SharedCause | None:
+    """Return the cause of a missing file that a template looks for below each page's path, or each card's."""
+    parent, _, name = url.partition("?")[0].rpartition("/")
+    if site.once(_is_working_page, parent):
+        title = f'{{where}} loads "{shorten(name, 100)}" from below each page\'s path, where it is missing'
+        fix = "Correct the URL in the template that makes it. If it is relative, write it from the site's root."
+        return SharedCause(f"file {name}", title, fix, fewest=3)
     address = page.url.partition("?")[0]
     for folder in (f"{address}/", address[: address.rfind("/") + 1]):
         if url.startswith(folder) and (rest := url[len(folder) :]):
-            return _relative_reference("loads", rest)
+            return _relative_reference("loads", rest, fewest=3)
     return None
 
 
-def _relative_reference(verb: str, reference: str) -> SharedCause:
+def _is_working_page(site: Site, folder: str) -> bool:
+    return any((page := site.page(url)) and page.status == 200 for url in (folder, f"{folder}/"))
+
+
+def _relative_reference(verb: str, reference: str, fewest: int) -> SharedCause:
     shown = shorten(reference, 100)
     title = f'{{where}} {verb} "{shown}" below the page\'s own path, where it is missing'
     fix = "Write the URL from the site's root, starting with /, since a relative one differs in each folder."
-    return SharedCause(f"{verb} {shown}", title, fix, fewest=3)
+    return SharedCause(f"{verb} {shown}", title, fix, fewest)
 
 
 def respelling(route: Route) -> SharedCause | None:

@@ -81,6 +81,10 @@ class StoredHistory:
             ) GROUP BY 1"""
         return self._file.rows(query)
 
+    def roots_explaining(self, rule_id: str) -> Iterator[tuple[str, str]]:
+        """Yield the id and the root's rule of each cause that has taken in findings of this rule."""
+        return self._file.rows("SELECT id, rule_id FROM causes WHERE instr(rules, ?)", f" {rule_id}:")
+
     def root_rule(self, cause_id: str) -> str | None:
         """Return the rule of a cause's root, or None if the audit only carries findings of that cause."""
         return next((one for (one,) in self._file.rows("SELECT rule_id FROM causes WHERE id = ?", cause_id)), None)

@@ -40,7 +40,12 @@ def _is_unlisted_copy(page: Page, finding: Finding, site: Site) -> bool:
 
 def _is_second_url(page: Page, finding: Finding, site: Site) -> bool:
     """Whether the page is a second URL of another, and so has that one's hreflang entries."""
-    return finding.shared not in (None, UNTRANSLATED) and not has_alternate(page, page.url)
+    return _is_one_of_its_urls(page, finding, site) and not has_alternate(page, page.url)
+
+
+def _is_one_of_its_urls(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether the URLs show that the copies are one page, of which one URL will be left."""
+    return finding.shared not in (None, UNTRANSLATED)
 
 
 def _has_h1_in_title(page: Page, finding: Finding, site: Site) -> bool:
@@ -60,6 +65,7 @@ def _is_fixed_text(aspect: Aspect, page: Page, finding: Finding, site: Site) -> 
 OF_A_COPY = (
     Explains("title-duplicate", "meta-description-duplicate", "h1-duplicate", "content-near-duplicate"),
     Explains("page-missing-from-sitemap", "orphan-page", when=_is_unlisted_copy),
+    Explains("open-graph-url-mismatch", "orphan-page", when=_is_one_of_its_urls, unless_common=True),
     Explains("hreflang-missing-self", "hreflang-not-reciprocal", when=_is_second_url),
 )
 """What ends with a page's copy, once that redirects or has a canonical."""

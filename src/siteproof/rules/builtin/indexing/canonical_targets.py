@@ -6,7 +6,12 @@ from siteproof.model.markup.located import Located
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import is_web, same_page
-from siteproof.rules.builtin.indexing.canonicals import canonical_target_finding, declares_canonical, other_canonical
+from siteproof.rules.builtin.indexing.canonicals import (
+    canonical_target_finding,
+    declares_canonical,
+    named_by_many,
+    other_canonical,
+)
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import UP_TO_THE_HOST, is_up_to_the_host
 from siteproof.rules.helpers.evidence import describe_route
@@ -143,9 +148,9 @@ def pagination_canonical(page: Page, site: Site) -> Findings:
     target = site.page(url)
     if target is None or not target.is_html or target.html.content_hash != page.html.content_hash:
         detail = f"The canonical of page {number} points to the first page, {site.short(url)}."
-        yield Finding(
-            detail, at=page.canonical, target=url, gap="Later pages of lists have the first as their canonical"
-        )
+        gap, shared = "Later pages of lists have the first as their canonical", named_by_many(url, site)
+        cause = f"{{where}} has a canonical to {site.short(url)}" if shared else None
+        yield Finding(detail, at=page.canonical, target=url, cause=cause, gap=gap, shared=shared)
 
 
 def _read_target(canonical: Located, site: Site) -> Page | NotChecked | None:

@@ -6,7 +6,7 @@ from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.facts.outcomes import State, Verdict
 from siteproof.model.facts.page import Page
 from siteproof.model.markup.located import Located
-from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity, SharedCause
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.url.parsing import is_web, origin_of, path_of, same_page
 from siteproof.rules.causes import Explains, Remedy
@@ -210,7 +210,9 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
         elif _is_named_by_a_layout(url, page, site):
             fault = f"The canonical points to {site.short(url)}, as that of other, different pages does."
             cause = f"{{where}} has a canonical to {site.short(url)}"
-            yield Finding(fault, canonical, url, cause=cause, severity=Severity.CRITICAL)
+            yield Finding(
+                fault, canonical, url, cause=cause, shared=named_by_many(url, site), severity=Severity.CRITICAL
+            )
         elif not site.is_internal(url):
             detail = f"The canonical points to {url}, which is on another origin."
             yield Finding(
@@ -223,7 +225,14 @@ def canonical_mismatch(page: Page, site: Site) -> Findings:
         elif page.in_sitemap:
             detail = f"A sitemap lists this page, but its canonical points to {site.short(url)}."
             cause = f"{{where}} has a canonical to {site.short(url)}"
-            yield Finding(detail, canonical, url, cause=cause, gap="{where} has a canonical to another page")
+            yield Finding(
+                detail,
+                canonical,
+                url,
+                cause=cause,
+                gap="{where} has a canonical to another page",
+                shared=named_by_many(url, site),
+            )
         elif is_main_content(page) or not same_page(url, page.url.partition("?")[0]):
             yield from _judge_variant(page, canonical, site)
 
@@ -233,6 +242,12 @@ def _is_named_by_a_layout(url: str, page: Page, site: Site) -> bool:
     if not is_main_content(page) or site.pages_with_canonical(url) < _MIN_SHARING_A_CANONICAL:
         return False
     return not site.is_internal(url) or isinstance(_fault_as_canonical(url, page, site), str)
+
+
+def named_by_many(url: str, site: Site) -> SharedCause | None:
+    """Return the cause of a canonical that a layout gives to much of the site, if this is one."""
+    is_everywhere = site.pages_with_canonical(url) >= max(_MIN_SHARING_A_CANONICAL, site.page_count / 3)
+    return SharedCause(f"canonical {url}") if is_everywhere else None
 
 
 def _judge_variant(page: Page, canonical: Located, site: Site) -> Findings:
@@ -297,5 +312,5 @@ def canonical_target_finding(canonical: Located, fault: str, kind: str, site: Si
         target=canonical.value,
         cause=f"{{where}} has a canonical to {shown}, which {fault}",
         gap=f"{{where}} has a canonical to a URL that {kind}",
-        shared=respelling(site.route(canonical.value)),
+        shared=respelling(site.route(canonical.value)) or named_by_many(canonical.value, site),
     )

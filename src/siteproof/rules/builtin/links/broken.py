@@ -89,7 +89,7 @@ def broken_resource(page: Page, site: Site) -> Findings:
             continue
         if (file := site.once(loaded_file, asset.url)).is_broken:
             fault = f"The {asset.kind} {site.short(asset.url)} {describe_route(file.route, site)}"
-            shared = dead_file_pattern(page, asset.url)
+            shared = dead_file_pattern(page, asset.url, site)
             severity = Severity.LOW if asset.kind is AssetKind.ICON else None
             yield Finding(f"{fault}.", asset, asset.url, cause=fault, shared=shared, severity=severity)
         elif not file.is_ok:

@@ -12,6 +12,7 @@ from siteproof.model.url.parsing import parse_absolute
 from siteproof.rules.causes import Remedy
 from siteproof.rules.helpers.audit_kinds import owns_its_root
 from siteproof.rules.helpers.evidence import status_line
+from siteproof.rules.helpers.shared_causes import NO_404_STATUS
 from siteproof.rules.helpers.sources import CRAWLERS
 from siteproof.rules.rule import Findings, site_rule
 from siteproof.rules.site import Site
@@ -86,7 +87,8 @@ def robots_txt_invalid(site: Site) -> Findings:
     text = site.record.robots_txt.get(site.record.origins.main, "")
     if _HTML.match(text):
         evidence = Seen(shorten(text.strip().partition("\n")[0], 100), 1)
-        yield Finding("/robots.txt is an HTML page.", at=evidence, cause="/robots.txt is an HTML page")
+        shared = NO_404_STATUS if (probe := site.record.probes.missing_page) and probe.status == 200 else None
+        yield Finding("/robots.txt is an HTML page.", at=evidence, cause="/robots.txt is an HTML page", shared=shared)
         return
     for evidence, fault in islice(_faults(text), _MAX_FAULTS):
         yield Finding(
