@@ -10,6 +10,7 @@ import msgspec
 from mcp.types import CallToolResult, TextContent
 from msgspec import UNSET, Struct, UnsetType
 
+from siteproof.mcp.arguments import MAX_URLS
 from siteproof.model.errors import SiteproofError
 from siteproof.model.text import printable, shorten
 from siteproof.model.version import VERSION
@@ -37,6 +38,7 @@ _ADVICE = {
     " `siteproof audits` lists them.": "",
     "--max-pages": "max_urls",
 }
+_PAGE_LIMIT_ADVICE = re.compile(r"Add --max-pages (\d+) to read [^.]*\.")
 
 _log = logging.getLogger(__name__)
 
@@ -109,6 +111,9 @@ def output_schema(data: Any) -> dict[str, Any]:
 
 def reworded(advice: str) -> str:
     """Reword advice that was written for a terminal, so that it names tools and their arguments."""
+    if (wanted := _PAGE_LIMIT_ADVICE.search(advice)) and int(wanted[1]) > MAX_URLS:
+        within = f"max_urls is at most {MAX_URLS}, so crawl one part of the site at a time, with include."
+        advice = advice.replace(wanted[0], within)
     for in_a_terminal, here in _ADVICE.items():
         advice = advice.replace(in_a_terminal, here)
     return advice

@@ -82,7 +82,7 @@ def test_from_a_wrong_password_to_a_scheduled_preview(visit, shared_served, stag
     expect(person.field("This is a preview or staging site")).to_be_checked()
     person.fill(Exclude="/blog/\n/nothing", Try_an_address="/blog/c")
     person.sees("/blog/c would be left out", "#patterns")
-    person.sees("2 of 4 known URLs would be read", "#patterns")
+    person.sees("2 of 4 known URLs would be allowed", "#patterns")
     person.sees("/nothing: matches no known URL", "#patterns")
     person.inspect("staging-settings")
     person.submit("Rename", Site_name="Acme staging")

@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -63,19 +65,16 @@ class IdempotencyMiddleware:
         async def collect(message: Message) -> None:
             messages.append(message)
 
+        values = None
         try:
             await self._app(scope, receive, collect)
+            values = _recorded(messages)
         finally:
-            if not messages or messages[0]["status"] >= 400:
+            if values is None:
                 await run_in_threadpool(submissions.take, self._context, key)
-        if (status := messages[0]["status"]) < 400:
-            is_api = scope["path"].startswith("/v1/")
-            body = b"".join(message.get("body", b"") for message in messages[1:])
-            headers = {name.decode(): value.decode("latin-1") for name, value in messages[0]["headers"]}
-            del headers["content-length"]
-            text = _without_secret(body) if is_api else body.decode("latin-1")
-            values = {"status": str(status), "headers": json.dumps(headers), "body": text}
-            seconds = _PAGE_KEPT_SECONDS if status == 200 and not is_api else _KEPT_SECONDS
+        if values:
+            is_check = values["status"] == "200" and not scope["path"].startswith("/v1/")
+            seconds = _PAGE_KEPT_SECONDS if is_check else _KEPT_SECONDS
             await run_in_threadpool(submissions.save, self._context, key, values, seconds)
         return messages
 
@@ -97,15 +96,25 @@ async def _key_of(request: Request) -> str | None:
     if request.scope["path"].startswith("/v1/"):
         mark, content = request.headers.get("idempotency-key"), (await request.body()).decode("latin-1")
     else:
-        async with request.form() as form:  # The body of a form with a file differs each time, by its boundary.
-            fields = [(name, one if isinstance(one, str) else one.filename) for name, one in form.multi_items()]
+        try:
+            async with request.form() as form:  # The body of a form with a file differs each time, by its boundary.
+                fields = [(name, one if isinstance(one, str) else one.filename) for name, one in form.multi_items()]
+        except HTTPException:  # The route refuses a body that cannot be read.
+            return None
         mark, content = dict(fields).get("once"), json.dumps(fields)
     return json.dumps([credential_of(request), request.scope["path"], mark, content]) if mark else None
 
 
-def _without_secret(body: bytes) -> str:
-    """Return an API response without the secret of a new token or webhook, which is shown only once."""
-    envelope = json.loads(body)
-    if "secret" in envelope["data"]:
-        envelope["data"]["secret"] = None
-    return json.dumps(envelope)
+def _recorded(messages: list[Message]) -> dict[str, str] | None:
+    """Return what is kept of a response, or None if it is a refusal or a file."""
+    status, headers = messages[0]["status"], dict(Headers(raw=messages[0]["headers"]))
+    if status >= 400 or "content-disposition" in headers:
+        return None
+    headers.pop("content-length", None)
+    body = b"".join(message.get("body", b"") for message in messages[1:])
+    if headers.get("content-type") == "application/json":
+        envelope = json.loads(body)
+        if "secret" in (envelope.get("data") or ()):  # That of a new token or webhook is shown only once.
+            envelope["data"]["secret"] = None
+            body = json.dumps(envelope).encode()
+    return {"status": str(status), "headers": json.dumps(headers), "body": body.decode("latin-1")}
