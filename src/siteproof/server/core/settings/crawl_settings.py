@@ -28,7 +28,8 @@ def apply_change(saved: Values, change: Values) -> Values:
     """Return what a site saves after a change: its level, and what differs from it. None resets a setting."""
     merged = {name: value for name, value in (saved | change).items() if value is not None}
     defaults = defaults_of(merged.setdefault("level", "full"))
-    defaults["preview"] = "base_url" in merged  # A base URL implies it, so "no" has to be saved.
+    if "base_url" in merged:  # It implies a preview, so "no" has to be saved too.
+        defaults["preview"] = None
     return _validated({name: value for name, value in merged.items() if name == "level" or value != defaults[name]})
 
 
