@@ -7,7 +7,7 @@ import sys
 from typing import Any, BinaryIO
 
 LEAN_LIBRARIES = {
-    "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, and nothing here multiplies matrices.
+    "OPENBLAS_NUM_THREADS": "1",  # NumPy would start a thread for each core, and the matrices here are small.
     "PYDANTIC_DISABLE_PLUGINS": "1",  # Looking for them reads every installed package.
 }
 """Environment variables that make the libraries start more cheaply."""

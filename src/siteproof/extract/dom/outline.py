@@ -13,7 +13,7 @@ from siteproof.extract.dom.running_text import document_around, mark_text
 from siteproof.model.structure.outline import LIST_MARKUP, TEXT_MARKUP, Mark, Positions, pack_numbers
 
 _WITHOUT_TEXT_MARKUP = f":not({','.join(TEXT_MARKUP)}),:not(pre,code,dt,em,strong,b,i,span,a)>span"
-_MORE_THAN_LINKS = f":not({','.join((*LIST_MARKUP, *TEXT_MARKUP))}),a~a"
+_MORE_THAN_LINKS = f":not({','.join((*LIST_MARKUP, *TEXT_MARKUP))})"
 _WITH_ATTRIBUTES = "[id],[role],a[hreflang],a[rel]"
 _LISTS = ("ul", "ol")
 _ALWAYS_TEXT = frozenset({"section", "dl", "pre", "table", "blockquote"})
@@ -23,6 +23,7 @@ _MAX_CLASS_CHARS = 600
 _MAX_FOLDS = 200
 _MIN_FOLDED_LIST = 16  # These three count the elements inside.
 _MIN_FOLDED_TEXT = 80
+_MIN_INDEX = 200
 _KEPT_OF_LIST = 6
 
 
@@ -107,7 +108,7 @@ class _Folder:
         found = mark_text(self._root, titles)
         self._fold_texts(found)
         for holder in list(islice(self._root.iter_elements(_LISTS), 5 * _MAX_FOLDS)):
-            if self._may_fold(holder, _MIN_FOLDED_LIST) and holder.select_one(_MORE_THAN_LINKS) is None:
+            if self._may_fold(holder, _MIN_FOLDED_LIST) and _is_list_of_links(holder):
                 self._take_out(holder, max(1, len(list(holder.iter_elements("a")))))
         return found | marks
 
@@ -130,8 +131,7 @@ class _Folder:
     def _fold_texts(self, marks: dict[Element, Mark]) -> None:
         holders = [element for element, mark in marks.items() if mark is Mark.TEXT_HOLDER][:_MAX_FOLDS]
         for holder in holders:
-            is_outermost = not any(marks.get(one) is Mark.TEXT_HOLDER for one in holder.ancestors)  # type: ignore[arg-type]
-            if is_outermost and self._may_fold(holder, _MIN_FOLDED_TEXT):
+            if self._may_fold(holder, _MIN_FOLDED_TEXT) and set(holders).isdisjoint(holder.ancestors):
                 self._take_out(holder, 0)
 
     def _may_fold(self, holder: Element, size: int) -> bool:
@@ -144,6 +144,12 @@ class _Folder:
         holder.replace_with(stand_in)
         self._stand_ins[stand_in] = holder
         self.links[holder] = links
+
+
+def _is_list_of_links(holder: Element) -> bool:
+    """Whether a list has only links. Items with several are cards, unless there are as many as in an index."""
+    selector = _MORE_THAN_LINKS if _has_more_than(holder, _MIN_INDEX) else f"{_MORE_THAN_LINKS},a~a"
+    return holder.select_one(selector) is None
 
 
 def _has_more_than(holder: Element, elements: int) -> bool:

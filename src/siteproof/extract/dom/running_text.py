@@ -11,6 +11,7 @@ _LONG_CHARS = 80
 _LONG_CHARS_DENSE = 30  # For scripts in which a character is a syllable or a word.
 _DENSE_LANGUAGES = ("zh", "ja", "ko")
 _SENTENCE_ENDS = (".", "!", "?", "。", "।")
+_INSETS = frozenset({"figure", "pre", "blockquote", "table", "dl", "details", "iframe", "hr"})
 _MAX_PARAGRAPHS = 2000
 
 
@@ -29,29 +30,36 @@ def mark_text(root: Element, titles: Sequence[Element]) -> dict[Element, Mark]:
     An element holds nothing but text if it has several long paragraphs and is not the page's frame, with its h1.
     """
     shortest = _LONG_CHARS_DENSE if (root.attr("lang") or "").lower().startswith(_DENSE_LANGUAGES) else _LONG_CHARS
+    frames = {parent for title in titles for parent in title.ancestors}
     runs: dict[object, list[Element]] = {}
     marks: dict[Element, Mark] = {}
     for paragraph in islice(root.iter_elements("p"), _MAX_PARAGRAPHS):
-        text = paragraph.text.strip()
-        if len(text) > shortest and (len(text) > 4 * shortest or len(" ".join(text.split())) > shortest):
-            runs.setdefault(paragraph.parent, []).append(paragraph)
-        elif len(paragraph) > 1 and text.endswith(_SENTENCE_ENDS):
-            marks[paragraph] = Mark.SENTENCE
-    frames = {parent for title in titles for parent in title.ancestors}
-    for holder, run in runs.items():
-        assert isinstance(holder, Element)
-        if (
-            len(run) > 1
-            and holder not in frames
-            and holder.tag not in ("body", "main")
-            and holder.attr("role") != "main"
-        ):
-            marks[holder] = Mark.TEXT_HOLDER
+        if (holder := paragraph.parent) in marks or not isinstance(holder, Element):
             continue
+        text = paragraph.text
+        if len(text) <= shortest or (len(text) < 4 * shortest and len(" ".join(text.split())) <= shortest):
+            if len(paragraph) > 1 and text.rstrip().endswith(_SENTENCE_ENDS):
+                marks[paragraph] = Mark.SENTENCE
+        elif holder in runs and holder not in frames and not _is_landmark(holder):
+            marks[holder] = Mark.TEXT_HOLDER
+            del runs[holder]
+        else:
+            runs.setdefault(holder, []).append(paragraph)
+    for run in runs.values():
         marks[run[0]] = Mark.TEXT
-        for sibling in run[0].next_siblings if len(run) > 1 else ():
+        is_between = len(run) > 1
+        for sibling in islice(run[0].next_siblings, 2 * _MAX_PARAGRAPHS):
             if isinstance(sibling, Element):
-                marks[sibling] = Mark.TEXT
-                if sibling == run[-1]:
-                    break
+                if is_between or _goes_with_text(sibling):
+                    marks[sibling] = Mark.TEXT
+                is_between = is_between and sibling != run[-1]
     return marks
+
+
+def _goes_with_text(element: Element) -> bool:
+    """Whether an element after the last paragraph is a figure, a code sample or the like."""
+    return (tag := element.tag) in _INSETS or (tag == "div" and element.select_one(":scope>pre") is not None)
+
+
+def _is_landmark(element: Element) -> bool:
+    return element.tag in ("body", "main") or element.attr("role") == "main"

@@ -90,7 +90,8 @@ class StructureReader:
         """Return the part of the skeleton that depends on the outline alone."""
         built = self._built
         keys: list[Key] = list(zip(built.tags, built.classes, strict=True))
-        for index in self._attributes.keys() | self._marks.keys():
+        named = (index for index, one in self._attributes.items() if "id" in one or "role" in one)
+        for index in (*named, *self._marks):
             keys[index] = key_of(*keys[index][:2], self._attributes.get(index), self._marks.get(index))
         steps = [Steps.at_root(has_main=self._has_main)[keys[0]]]
         add = steps.append
@@ -132,7 +133,7 @@ class StructureReader:
         built = self._built
         titles = self._parsed.by_tag("h1")
         index = built.index.get(titles[0], 0) if titles else 0
-        while 0 < index < built.ordered and steps[index].zone is not Zone.LAYOUT:
+        while 0 < index < built.ordered and (steps[index].zone is not Zone.LAYOUT or built.tags[index] == "h1"):
             classes = read_classes(built.classes[index])
             if built.tags[index] != "body" and (label := classes.name or classes.utilities):
                 yield f".{label}"
@@ -159,17 +160,19 @@ def _identifying_attributes(parsed: ParsedPage) -> dict[int, dict[str, str]]:
 
 
 def _lead(built: OutlineBuilder, steps: list[Step], counts: Counter[Step]) -> str:
-    """Say whether the content after the h1 starts with a list of links or with a picture or a form.
+    """Say whether the content starts with a list of links, before any text or picture of its own, or with a form or button.
 
     In markup without classes, little else tells a listing from a product that lists others below itself.
     """
-    start = built.tags.index("h1") if "h1" in built.tags else len(steps)
+    start = next((built.tags.index(tag) for tag in ("h1", "main") if tag in built.tags), len(steps))
+    is_at_start = True
     for tag, step in zip(built.tags[start : start + _MAX_LEAD_ELEMENTS], steps[start:], strict=False):
         if step.zone in (Zone.CONTENT, Zone.PLAIN):
-            if tag == "a" and counts[step] > 1:
+            if tag in ("form", "button"):
+                return "form" if is_at_start or tag == "button" else ""  # A later form has features enough of its own.
+            if is_at_start and tag in ("a", "img") and counts[step] > 1:
                 return "links"
-            if tag in ("img", "form", "button"):
-                return "links" if counts[step] > 2 and tag == "img" else "item"
+        is_at_start = is_at_start and step.zone is not Zone.TEXT and (tag != "img" or step.zone is Zone.LAYOUT)
     return ""
 
 

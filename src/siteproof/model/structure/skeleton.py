@@ -130,6 +130,8 @@ class Steps(dict[Key, Step]):
         )
         if zone is Zone.CONTENT and tag in _AUTHORS_TAGS and not (attribute or id_name):
             zone = Zone.PLAIN
+        if tag == "h1" and zone is Zone.CONTENT:  # To lack one is a fault, which must not set a page apart.
+            zone = Zone.PLAIN if attribute else Zone.LAYOUT
         labels = [classes.name or classes.utilities]
         labels += [f"{classes.name}.{name}" for name in classes.names[1:2]] + ([f"#{id_name}"] if id_name else [])
         place = f"{above.grandparent}>{above.parent}.{above.parent_name}>{tag}."
@@ -149,7 +151,7 @@ def _zone_of(above: Context, tag: str, names: tuple[str, ...], role: str, mark: 
 
 def key_of(tag: str, attribute: str, attributes: dict[str, str] | None, mark: Mark | None) -> Key:
     """Return what an element's step is looked up by."""
-    if not attributes:
+    if not attributes or ("id" not in attributes and "role" not in attributes):
         return (tag, attribute, "", "", mark) if mark else (tag, attribute)
     id_name = (lasting_name(attributes["id"]) or "") if tag in _NAMED_BY_ID and "id" in attributes else ""
     return tag, attribute, id_name, attributes.get("role", ""), mark

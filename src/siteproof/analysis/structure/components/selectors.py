@@ -12,6 +12,7 @@ from siteproof.model.url.secrets import mask_secrets
 
 _UNSAFE_IN_NAME = re.compile(r"^-?\d|^-$|[^\w-]", re.ASCII)
 _UNSAFE_IN_STRING = re.compile(r'["\\<>\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]')
+_BY_NUMBER = re.compile(r"\\[\da-f]+ ")
 _KEY_ATTRIBUTES = ("name", "property", "http-equiv", "rel", "hreflang", "type")
 _LEFT_OUT = frozenset((*TEXT_MARKUP, *LIST_MARKUP))
 _NEVER_LEFT_OUT = frozenset({"html", "head", "body", "title", "meta", "link", "script", "h1", "nav"})
@@ -28,11 +29,11 @@ def _escape_in_name(found: re.Match[str]) -> str:
     if not char.isascii() and char.isalnum():
         return found[0]
     is_punctuation = char.isascii() and char.isprintable() and not char.isalnum() and char not in " <>"
-    return before + (f"\\{char}" if is_punctuation else f"\\{ord(char):06x}")
+    return before + (f"\\{char}" if is_punctuation else f"\\{ord(char):x} ")
 
 
 def attribute_selector(name: str, value: str) -> str:
-    escaped = _UNSAFE_IN_STRING.sub(lambda found: f"\\{ord(found[0]):06x}", value)
+    escaped = _UNSAFE_IN_STRING.sub(lambda found: f"\\{ord(found[0]):x} ", value)
     return f'[{name}="{escaped}"]'
 
 
@@ -40,6 +41,11 @@ def attribute_selector(name: str, value: str) -> str:
 def is_safe(text: str) -> bool:
     """Whether a site's text can go into a selector. Outputs would mask a secret, and it would then select nothing."""
     return "\ufffd" not in text and "***" not in text and mask_secrets(text) == text
+
+
+def _is_plain(qualifier: str) -> bool:
+    """Whether a qualifier is safe and has no escape by number, whose closing space is easily lost in copying."""
+    return is_safe(qualifier) and not _BY_NUMBER.search(qualifier)
 
 
 class Selectors:
@@ -94,7 +100,7 @@ class Selectors:
         else:
             names = (name for name in (*_KEY_ATTRIBUTES, "role") if name in attributes and tag != "a")
             qualifier = next((attribute_selector(name, attributes[name]) for name in names), "")
-        return escape_name(tag) + (qualifier if is_safe(qualifier) else "")
+        return escape_name(tag) + (qualifier if _is_plain(qualifier) else "")
 
     def _unique(self, index: int) -> str:
         """Return a selector of one step that matches no other element of the outline, or "" if there is none."""
@@ -118,7 +124,7 @@ class Selectors:
         if len(numbers) <= 1:
             return escape_name(tag)
         literal = tree.classes(index).literal
-        if literal and len(numbers) < 20 and is_safe(literal):
+        if literal and len(numbers) < 20 and _is_plain(escape_name(literal)):
             others = (tree.outline.classes[one].lower().split() for one in numbers if one != index)
             if not any(literal.lower() in names for names in others):
                 return f"{escape_name(tag)}.{escape_name(literal)}"
@@ -134,7 +140,7 @@ class Selectors:
             choices.append(f"#{escape_name(written_id)}")
         if literal := tree.classes(index).literal:
             choices.append(f".{escape_name(literal)}")
-        return filter(is_safe, choices)
+        return filter(_is_plain, choices)
 
     def _matching(self, index: int) -> tuple[str, ...]:
         """Return every qualifier that an element matches."""

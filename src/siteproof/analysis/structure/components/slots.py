@@ -109,7 +109,9 @@ class PageParts:
             parts = [part for part in parts if part.element not in inner or part.kind not in _OUTER_PARTS]
             parts = sorted([*parts, card], key=lambda part: path.index(part.element))
         parts = parts or self._unnamed_parts(path, steps)
-        return self._place_in(parts, path, is_layout=steps[-1].zone is Zone.LAYOUT)
+        return self._place_in(
+            parts, path, is_layout=steps[-2 if self.tree.tags[path[-1]] == "h1" else -1].zone is Zone.LAYOUT
+        )
 
     def _place_in(self, parts: list[Part], path: list[int], *, is_layout: bool) -> Place:
         tree, selectors = self.tree, self._selectors

@@ -81,12 +81,13 @@ class _Groups:
 
     def __init__(self, comparer: Comparer, seeds: int) -> None:
         self._comparer = comparer
-        self.profiles = comparer.profiles([], [])
+        self.profiles = comparer.profiles([], [], [])
         self.of_seed = np.full(seeds, -1)
 
     def add(self, seeds: NDArray[np.intp], skeletons: list[bytes], counts: list[int]) -> None:
         """Put each seed in the nearest group that it fits, and group the others among themselves."""
-        comparer, added = self._comparer, self._comparer.profiles(skeletons, counts)
+        comparer, home = self._comparer, _url_features(UrlForm("", 0, ""))
+        added = comparer.profiles(skeletons, counts, [one.endswith(home) for one in skeletons])
         known = len(self.profiles.pages)
         fits = np.zeros(len(seeds), bool)
         if known:

@@ -25,6 +25,7 @@ class Profiles(NamedTuple):
     having: Floats  # By feature: the pages that have it.
     weight: Floats  # By feature: the sum of the weights of the zones that those have it in.
     private: Floats  # The weight of the features that no other page has.
+    homes: Floats  # The home pages, of which there is one for each language.
 
     def take(self, rows: NDArray[np.intp] | slice) -> "Profiles":
         return Profiles(*(part[rows] for part in self))
@@ -42,6 +43,7 @@ class Traits(NamedTuple):
 
     pages: Floats
     private: Floats
+    is_home: Floats
     typical: Floats  # By feature: its weight, if most of the pages have it.
     lacking: Floats  # By feature: 1 if none of the pages has it, and 0 if a good part do.
     held: Floats  # By feature: the root of its worth as something that two groups share.
@@ -73,10 +75,11 @@ class Comparer:
         self._hint_worth = np.sqrt(rarity[self._hints])
         self._url_worth = np.where(zones[self._urls] == Zone.URL, 0.5, 0.25).astype(np.float32)
         self._worth = np.maximum(rarity, 0.25)
+        self._text_worth = 0.35 * table.text_share  # That two groups both have text in one place does say something.
         # What authors write into the text of some pages says little of the template where it stands alone.
         self._softening = np.clip(1 - 2 * table.text_share, 0.15, 1)
 
-    def profiles(self, skeletons: Sequence[bytes], counts: Sequence[int]) -> Profiles:
+    def profiles(self, skeletons: Sequence[bytes], counts: Sequence[int], are_homes: Sequence[bool]) -> Profiles:
         """Return a profile for each skeleton, which `counts` pages have."""
         rows, values = unpack_features(skeletons)
         columns, pages = self._table.columns(values), np.array(counts, np.float32)
@@ -87,7 +90,7 @@ class Comparer:
         having[:, -1] = weight[:, -1] = 0
         is_private = (columns == self._table.size - 1) & (values & ZONE_MASK != Zone.TEXT)
         private = np.bincount(rows, weights * is_private, len(pages)).astype(np.float32)
-        return Profiles(pages, having, weight, private)
+        return Profiles(pages, having, weight, private, pages * np.array(are_homes, np.float32))
 
     def traits(self, profiles: Profiles) -> Traits:
         pages = profiles.pages[:, None]
@@ -97,9 +100,10 @@ class Comparer:
         return Traits(
             pages=profiles.pages,
             private=profiles.private / profiles.pages**2,
+            is_home=np.rint(profiles.homes / profiles.pages),
             typical=np.maximum(weight - _WEIGHTS[Zone.TEXT], 0) * np.maximum(2 * share - 1, 0),
             lacking=np.maximum(1 - 4 * share, 0),
-            held=np.sqrt(weight * self._worth) * share,
+            held=np.sqrt(np.maximum(weight * self._worth, self._text_worth)) * share,
             hints=share[:, self._hints] * self._hint_worth,
             urls=urls * self._url_worth,
             has_url=np.minimum(20 * urls, 1),
@@ -117,6 +121,7 @@ def compare(first: Traits, second: Traits) -> Comparison:
     # One page shows little of what is typical, so its URL counts less against it.
     certainty = 1 - 0.5 / (1 + np.minimum(first.pages[:, None], second.pages))
     one_sided = 0.2 + 1.3 * (1 - agreement) * certainty
+    one_sided *= 1 + np.abs(first.is_home[:, None] - second.is_home)  # A home page is seldom another with a part added.
     two_sided = 1 - 0.45 * by_hints * hints
     difference = two_sided * np.sqrt(np.minimum(own, others)) + one_sided * np.sqrt(np.maximum(own, others))
     # Rounding keeps the last bits of a sum, which differ between processors, from deciding a tie.
