@@ -153,6 +153,8 @@ class _NamedGrouper:
         spot = self._spots[named.spot]
         if not spot.slot or self._rule.traits.compares_pages:  # Sets of duplicates share only a kind of element.
             return None
+        if spot.in_head and not named.gap:  # Each wrong value of a tag in the head is a mistake of its own.
+            return None
         return self._slots[named.gap, spot.slot, spot.is_layout and self._is_part_of_template(named)]
 
     def _fails_throughout(self, slot: _Slot, is_layout: bool) -> bool:

@@ -20,7 +20,7 @@ def test_noindex_in_each_form(check):
     meta = site.issue("noindex-on-200", "/meta")
     assert (meta.evidence.line, meta.evidence.snippet) == (6, NOINDEX)
     assert site.issue("noindex-on-200", "/header").evidence.snippet == "X-Robots-Tag: googlebot: noindex"
-    assert sorted(site.causes("noindex-on-200").values()) == [1, 1, 2]
+    assert sorted(site.causes("noindex-on-200").values()) == [1, 1, 1, 2]  # One also ends a conflict of directives.
 
 
 def test_directives_that_are_not_noindex(check):
@@ -155,9 +155,10 @@ def test_a_canonical_that_cannot_stand_in_for_the_page(check):
             "/hidden": page("/hidden", head=NOINDEX),
         }
     )
+    assert site.pages("canonical-mismatch") == ["/a", "/b", "/c", "/d", "/e"]
+    # The other three are effects of what is wrong with their targets.
     assert site.causes("canonical-mismatch") == {
-        "2 pages have a canonical to /, which has different content": 2,
-        "3 top-level pages have a canonical to a URL that is not the same page": 3,
+        "2 of 5 articles have a canonical to /, which has different content": 2
     }
     assert site.issue("canonical-mismatch", "/e").evidence.snippet == 'Link: </>; rel="canonical"'
 
@@ -171,7 +172,7 @@ def test_canonicals_off_the_site_and_off_the_web(check):
         }
     )
     assert site.causes("canonical-mismatch") == {
-        "2 pages have a canonical that is a file:// URL": 2,
+        "2 of 3 articles have a canonical that is a file:// URL": 2,
         "/c has a canonical on https://staging.example.com": 1,
     }
     issue = site.issue("canonical-mismatch", "/a")

@@ -40,7 +40,7 @@ def test_resources_over_http(serve, audit, tls):
         (server.url("/mixed"), f"{plain}/back.png"),
     }
     assert issues[f"{plain}/app.js"].evidence.snippet == f'<script src="{plain}/app.js">'
-    assert len({issue.cause_id for issue in issues.values()}) == 1
+    assert len({issue.cause_id for issue in issues.values()}) == 2  # The script and the style are two edits.
 
 
 def test_an_http_page_has_no_mixed_content(check):
