@@ -59,7 +59,9 @@ class Context(Struct, frozen=True):
         hosts = AuditedHosts(settings, record, scope, dependencies, state.hosts)
         is_staging = settings.base_url and not record.is_folder
         rewriter = BaseUrlRewriter(settings.base_url or "", record.start_url, record.origins) if is_staging else None
-        parser = PageParser(settings.max_text_chars, rewriter, custom, with_cues=action_guard is not None)
+        parser = PageParser(
+            settings.max_text_chars, rewriter, custom, with_cues=action_guard is not None, keep_html=settings.keep_html
+        )
         flags = UrlFlags(urls, checkpoints)
         return cls(
             settings, record, hosts, scope, file, CrawlLog(file), urls, flags, rewriter, parser, state, checkpoints

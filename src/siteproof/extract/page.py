@@ -25,12 +25,14 @@ from siteproof.extract.readers.structure import StructureReader
 from siteproof.extract.readers.structured import read_authorship, read_structured
 from siteproof.extract.readers.traces import read_traces
 from siteproof.extract.signs.reader import read_signs
+from siteproof.extract.source import read_source
 from siteproof.extract.text.content import UNSEEN_TAGS, place_streamed_content, read_content, visible_content
 from siteproof.extract.text.credentials import mask_credentials
 from siteproof.extract.text.language import read_language
 from siteproof.extract.text.schema_kinds import read_schema_kind
 from siteproof.extract.text.stack_traces import trace_in_page
 from siteproof.model.facts.response import Facts, Headers, Html
+from siteproof.model.facts.source import Source
 from siteproof.model.markup.anchors import Link
 from siteproof.model.markup.cues import Cue
 from siteproof.model.text import collapse
@@ -50,6 +52,8 @@ class Extraction:
     text: str = ""
     ids: list[str] | None = None  # What a fragment can name. None if the page may have more than were seen.
     cues: list[Cue] = field(default_factory=list)
+    source: Source | None = None  # The HTML that the server sent, if it is to be kept.
+    rendered_source: Source | None = None
 
 
 def extract_page(
@@ -63,18 +67,21 @@ def extract_page(
     custom: "CustomReader | None" = None,
     with_cues: bool = False,
     is_rendered: bool = False,
+    keep_html: bool = False,
+    kept_from: str | None = None,
 ) -> Extraction:
     """Parse an HTML page once, and run every reader on it.
 
-    Later readers take parts out of the tree, so their order matters.
+    Later readers take parts out of the tree, so their order matters. If `body` is kept HTML, which is in UTF-8,
+    `kept_from` is the encoding that it was sent in.
     """
     body_hash = xxh3_64_intdigest(body) if any(name in ("etag", "last-modified") for name, _ in headers) else None
     body, credentials = mask_credentials(body)
-    document, was_cut = parse_html(body, declared_charset(headers))
+    document, was_cut = parse_html(body, "utf-8" if kept_from else declared_charset(headers))
     facts = header_facts(url, headers)
     facts.body_hash = body_hash
     html = facts.html = Html(
-        encoding=document.encoding or "UTF-8", bytes_read=len(body), truncated=truncated or was_cut
+        encoding=kept_from or document.encoding or "UTF-8", bytes_read=len(body), truncated=truncated or was_cut
     )
     parsed = ParsedPage(url, headers, body, document, facts, own)
     structure = StructureReader(parsed)
@@ -102,6 +109,7 @@ def extract_page(
 
     place_streamed_content(parsed)
     content = visible_content(parsed.body)
+    source = read_source(body, html.encoding, headers, content.text, parsed.body.text) if keep_html else None
     read_placeholders(parsed, content.text)
     facts.stack_trace = trace_in_page(parsed, content.text)
     read_authorship(parsed, content.main_text)
@@ -118,7 +126,7 @@ def extract_page(
     structure.finish()
     has_all_ids = not html.truncated and not html.is_shell and len(ids) <= _MAX_IDS
     return Extraction(
-        facts, links.links, content.main_text[:max_text].rstrip(), sorted(ids) if has_all_ids else None, cues
+        facts, links.links, content.main_text[:max_text].rstrip(), sorted(ids) if has_all_ids else None, cues, source
     )
 
 

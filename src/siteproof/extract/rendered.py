@@ -38,6 +38,7 @@ def as_rendered(url: str, raw: Extraction, rendered: Extraction, rendering: Rend
     rendering.raw_links = len(raw.links)
     rendered.facts.headers, rendered.facts.raw, rendered.facts.rendering = raw.facts.headers, raw.facts, rendering
     rendered.ids = None if html.is_shell or html.truncated else rendered.ids or []
+    rendered.source, rendered.rendered_source = raw.source, rendered.source
     return rendered
 
 

@@ -50,3 +50,5 @@ def parse_response(context: Context, url: str, result: JobResult) -> None:
         result.facts.is_disguised_html = response.is_disguised_html
         if response.is_server_error:
             result.facts.stack_trace = trace_in_error_page(response.body)
+        if response.body and result.is_html and (response.status or 0) >= 400:
+            result.error_html = context.parser.pack_error_page(source_of(url, result))

@@ -54,6 +54,7 @@ class WorkerPool:
             (settings.base_url or "", record.start_url, record.origins) if self._context.rewriter else None,
             self._rules.model_dump(mode="json", include={"check", "extract"}, exclude_defaults=True),
             with_cues=self._context.scope.action_guard is not None,
+            keep_html=settings.keep_html,
         )
         self._alive = count
         self._tasks = [asyncio.create_task(self._keep_one_running(setup)) for _ in range(count)]

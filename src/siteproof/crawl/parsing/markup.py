@@ -1,13 +1,16 @@
 """Parses a page's bytes into the compact form that the crawl handles. Workers import this, so it must stay lean."""
 
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from siteproof.crawl.scope.base_url import BaseUrlRewriter
 from siteproof.extract.page import Extraction, extract_page
+from siteproof.extract.source import read_error_source
 from siteproof.model.facts.response import Facts, Headers
+from siteproof.model.facts.source import Source
 from siteproof.model.markup.cues import Cue
 from siteproof.store.audit.packing import PackedPage, Packer
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from siteproof.extract.readers.custom import CustomReader
 
 SHORT_PAGE_WORDS = 200
+_MAX_KEPT_TOKENS = 2000
 
 
 class PageBytes(Struct, array_like=True):
@@ -23,6 +27,7 @@ class PageBytes(Struct, array_like=True):
     body: bytes
     truncated: bool
     is_rendered: bool = False
+    kept_from: str | None = None  # If the body is kept HTML, this is the encoding that it was sent in.
 
 
 class Markup(Struct, array_like=True):
@@ -40,8 +45,15 @@ ParseResult = tuple[Facts, Markup] | str
 
 class PageParser:
     def __init__(
-        self, max_text: int, rewriter: BaseUrlRewriter | None, custom: "CustomReader | None", *, with_cues: bool = False
+        self,
+        max_text: int,
+        rewriter: BaseUrlRewriter | None,
+        custom: "CustomReader | None",
+        *,
+        with_cues: bool = False,
+        keep_html: bool = False,
     ) -> None:
+        self._keep_html = keep_html
         self._with_cues = with_cues
         self._max_text = max_text
         self._rewriter = rewriter
@@ -71,6 +83,8 @@ class PageParser:
                 custom=self._custom,
                 with_cues=self._with_cues,
                 is_rendered=source.is_rendered,
+                keep_html=self._keep_html,
+                kept_from=source.kept_from,
             )
         except Exception as error:  # No page may end the audit. The fault is ours, so the page is only not checked.
             return type(error).__name__
@@ -80,11 +94,34 @@ class PageParser:
 
     def pack(self, extraction: Extraction) -> Markup:
         pack, links, ids, text = self._packer.pack, extraction.links, extraction.ids, extraction.text
-        html = extraction.facts.html
+        facts = extraction.facts
+        short_text = text if facts.html and facts.html.main_word_count < SHORT_PAGE_WORDS else ""
+        if extraction.source:  # Kept HTML comes with its text, and a later crawl needs only that of a short page.
+            text = short_text
         packed = PackedPage(
             pack(list(links.values())) if links else None,
             None if ids is None else pack(ids),
-            pack(text) if text else None,
+            pack(text) if extraction.text else None,
+            self._pack_source(extraction.source, facts.raw or facts, extraction),
+            self._pack_source(extraction.rendered_source, facts, extraction),
         )
-        short_text = text if html and html.main_word_count < SHORT_PAGE_WORDS else ""
         return Markup(list(links), packed, short_text, extraction.cues)
+
+    def pack_error_page(self, page: PageBytes) -> bytes | None:
+        """Return the HTML of a response that is not a 200, packed for storage, or None if it is not to be kept."""
+        if self._keep_html:
+            with suppress(Exception):  # No page may end the audit.
+                return self._packer.pack_source(read_error_source(page.body, page.headers, truncated=page.truncated))
+        return None
+
+    def _pack_source(self, source: Source | None, facts: Facts, extraction: Extraction) -> bytes | None:
+        """Pack a document, with only those of its tokens that the audit stores anyway. Extracting again needs them."""
+        if source is None or facts.html is None:
+            return None
+        source.truncated, source.is_shell = facts.html.truncated, facts.html.is_shell
+        if source.tokens:
+            stored = msgpack.encode([extraction.facts, extraction.links, extraction.ids])
+            secrets = list(dict.fromkeys(token.text for token in source.tokens))[:_MAX_KEPT_TOKENS]
+            needed = {secret for secret in secrets if secret.encode() in stored}
+            source.tokens = [token for token in source.tokens if token.text in needed]
+        return self._packer.pack_source(source)

@@ -26,6 +26,7 @@ class WorkerSetup(Struct):
     rewriter: tuple[str, str, Origins] | None
     queries: dict[str, Any]  # These are the config's custom checks and columns.
     with_cues: bool = False
+    keep_html: bool = False
 
 
 def framed(message: object) -> bytearray:
@@ -54,7 +55,7 @@ def _parser_for(setup: WorkerSetup) -> PageParser:
         rules = RuleConfig.model_validate(setup.queries)
         custom = CustomReader(rules.check, rules.extract)
     rewriter = BaseUrlRewriter(*setup.rewriter) if setup.rewriter else None
-    return PageParser(setup.max_text, rewriter, custom, with_cues=setup.with_cues)
+    return PageParser(setup.max_text, rewriter, custom, with_cues=setup.with_cues, keep_html=setup.keep_html)
 
 
 def _serve(messages: Iterator[bytes], out: BinaryIO) -> None:

@@ -23,6 +23,7 @@ class JobResult(Struct):
     markup: Markup | None = None
     fault: str | None = None  # This says why the markup could not be parsed.
     earlier_id: int | None = None  # An unchanged page has this id in the earlier audit, which has its markup.
+    error_html: bytes | None = None  # The packed HTML of an error page, if its body was read.
 
     @classmethod
     def of(cls, response: Response) -> Self:

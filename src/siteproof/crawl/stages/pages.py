@@ -21,6 +21,7 @@ from siteproof.crawl.url_flags import FINAL, READ
 from siteproof.fetch.fetcher import Response
 from siteproof.model.facts.outcomes import NO_CONTENT_STATUSES, BlockReason, State
 from siteproof.model.results.records import StopReason
+from siteproof.store.audit.packing import PackedPage
 
 _IN_FLIGHT_ON_SEVERAL_HOSTS = 16
 _PARSE_AHEAD_SECONDS = 0.025
@@ -193,7 +194,7 @@ class PageReader:
             response.detail = context.warn_unparsable(result.fault)
         page = page_of(context, job, result, is_page=not is_file)
         self._record.links_unseen += result.has_markup or response.is_server_error or page.state is not State.FETCHED
-        context.log.add_visit(page, hop.url_id if hop else None)
+        context.log.add_visit(page, hop.url_id if hop else None, PackedPage(None, None, None, result.error_html))
 
     def _write_page(self, job: Job, result: JobResult) -> None:
         page = self._writer.write(job, result)

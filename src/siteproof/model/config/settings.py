@@ -242,7 +242,12 @@ class Settings(BaseModel):
         "The most requests for robots.txt and pages, with hops and retries. By default 1 + pages x (redirects + 1).",
     )
     max_body_bytes: Count = _setting(5 * MEGABYTE, "Limits", "N", "The most of a page to read, after decompression.")
-    max_text_chars: CountOrZero = _setting(20_000, "Limits", "N", "The most of a page's text to keep in the audit.")
+    keep_html: bool = _setting(
+        True, "Limits", None, "Keep each page's HTML in the audit, with secrets masked, for source, search and --rerun."
+    )
+    max_text_chars: CountOrZero = _setting(
+        20_000, "Limits", "N", "The most of a page's text to keep in the audit, if its HTML is not kept."
+    )
     max_sitemaps: CountOrZero | None = _setting(
         None,
         "Limits",

@@ -60,6 +60,9 @@ _SECRET_FIELD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SECRET_HEADER = re.compile(rf"(?:x-)?{_SECRET_NAME}|cookie", re.IGNORECASE | re.VERBOSE)
+_SECRET_FIELD_NAME = re.compile(_SECRET_NAME, re.IGNORECASE | re.VERBOSE)
+_GENERATED = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[\w+%][\w+/=.%~-]{11,}", re.ASCII)
+_WORDS_AND_NUMBERS = re.compile(r"(?:(?:[A-Za-z]++|\d{1,4}+)(?:[-_./=]++|$))++")
 _LONG_WORD = re.compile(r"""[^\s"'<>`“”\0]{14,}""")
 # Nearly every token has one of these, and most URLs and sentences have none.
 _SIGN_OF_A_TOKEN = re.compile(r"[a-z][A-Z]|\d[A-Za-z]|[A-Za-z]\d|[A-Za-z0-9]{16}|-\d{12}")
@@ -162,6 +165,33 @@ def is_secret_header(name: str) -> bool:
     return bool(_SECRET_HEADER.fullmatch(name))
 
 
+def is_secret_name(name: str) -> bool:
+    """Whether a form field, an attribute or a script's variable of this name holds a secret."""
+    return bool(_SECRET_FIELD_NAME.fullmatch(name))
+
+
+def looks_generated(text: str) -> bool:
+    """Whether a text is unlike any word, slug or date, so that it means the same secret wherever it stands."""
+    return bool(_GENERATED.fullmatch(text)) and not _WORDS_AND_NUMBERS.fullmatch(text)
+
+
+def secret_spans(word: str) -> Iterator[tuple[int, int, bool]]:
+    """Yield the start and end of each secret in a text without spaces, and whether it is the password of a URL."""
+    if not _MAY_HOLD_A_SECRET.search(word):
+        return
+    if "@" in word:
+        for pattern in (_PASSWORD, _SCHEMELESS_PASSWORD):
+            yield from ((match.end(1), match.end(), True) for match in pattern.finditer(word))
+    if "=" in word or "%3" in word or "%253" in word:
+        yield from ((*match.span(1), False) for match in _SECRET_PARAMETER.finditer(word))
+    if _may_hold_a_token(word):
+        yield from ((*span, False) for span in token_spans(word))
+
+
+def _may_hold_a_token(word: str) -> bool:
+    return bool(_SIGN_OF_A_TOKEN.search(word)) and not _NOT_A_URL.search(word)
+
+
 def _mask(text: str, replace: Callable[[str], str] = lambda _: MASK) -> str:
     text = _replace_secrets(text, replace)
     return _DIGEST.sub(MASK, text) if MASK in text else text
@@ -178,7 +208,7 @@ def _replace_secrets(text: str, replace: Callable[[str], str]) -> str:
 
     def by_looks(match: re.Match[str]) -> str:
         word, pieces, position = match[0], [], 0
-        if not _SIGN_OF_A_TOKEN.search(word) or _NOT_A_URL.search(word):
+        if not _may_hold_a_token(word):
             return word
         for start, stop in token_spans(word):
             pieces += [word[position:start], replace(word[start:stop])]

@@ -80,7 +80,7 @@ def reuse_key(settings: Settings, rules: RuleConfig) -> str | None:
         return None
     queries = [(one.key, one.url) for one in rules.check]
     columns = [(one.key, one.url, one.name, one.attribute) for one in rules.extract]
-    limits = (settings.max_body_bytes, settings.max_text_chars, settings.render == "all")
+    limits = (settings.max_body_bytes, settings.max_text_chars, settings.render == "all", settings.keep_html)
     return stable_id(
         repr((VERSION, FACTS_VERSION, queries, columns, limits, settings.base_url, settings.query, settings.drop_param))
     )

@@ -11,7 +11,7 @@ T = TypeVar("T")
 V = TypeVar("V", int, str, bytes)
 
 _MAX_CACHED_ENTRIES = 50_000
-VISIT_TABLES = ("visits", "facts", "links", "likeness", "structure", "validators")
+VISIT_TABLES = ("visits", "facts", "links", "likeness", "structure", "sources", "validators")
 _URL_TABLES = (*VISIT_TABLES, "frontier", "url_list", "sitemap_urls", "blocked", "rechecks")
 
 

@@ -140,7 +140,10 @@ class CrawlLog:
         """Store the response to a URL and its facts. This replaces an earlier visit, such as its status check."""
         insert(self._sql, "visits", visit_row(page, redirects_to), replace=True)
         query = "INSERT OR REPLACE INTO facts (url_id, facts, link_details, ids, text) VALUES (?, ?, ?, ?, ?)"
-        self._sql.execute(query, (page.id, self._pack(page.facts), *packed))
+        self._sql.execute(query, (page.id, self._pack(page.facts), packed.link_details, packed.ids, packed.text))
+        if packed.html:
+            query = "INSERT OR REPLACE INTO sources (url_id, html, rendered) VALUES (?, ?, ?)"
+            self._sql.execute(query, (page.id, packed.html, packed.rendered))
         self._add_likeness(page)
         self._add_structure(page)
 

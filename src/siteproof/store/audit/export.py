@@ -13,8 +13,10 @@ from urllib.parse import unquote
 
 import msgspec
 import zstandard
+from msgspec.structs import replace
 
-from siteproof.model.url.secrets import MASK, digest_secrets, is_secret_header, mask_password_parameters
+from siteproof.model.facts.source import Source
+from siteproof.model.url.secrets import MASK, digest_of, digest_secrets, is_secret_header, mask_password_parameters
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Packer
 from siteproof.store.audit.schema import AUDIT_FORMAT
@@ -61,17 +63,18 @@ def _scrub_tables(sql: sqlite3.Connection, is_public: Callable[[str], bool]) -> 
     """Replace the secrets in every column of text or blobs, so that a table added later cannot be forgotten."""
     scrubber, failures = _Scrubber(is_public), list[BaseException]()
 
-    def scrub(value: object, is_identity: bool) -> Any:
+    def scrub(value: Any, is_identity: bool, is_source: bool) -> Any:
         try:
-            return scrubber.cell(value, is_identity=is_identity)
+            return scrubber.source(value) if is_source else scrubber.cell(value, is_identity=is_identity)
         except BaseException as error:
             failures.append(error)
             raise
 
-    sql.create_function("scrub", 2, scrub)
+    sql.create_function("scrub", 3, scrub)
     for url_id, url in sql.execute("SELECT id, url FROM urls NOT INDEXED"):
         if (digested := digest_secrets(url, scrubber.add_secret, is_public)) == url:
             continue
+        scrubber.add_digests(digested)
         if not sql.execute("UPDATE OR IGNORE urls SET url = ? WHERE id = ?", (digested, url_id)).rowcount:
             # Another URL differs from it only in a password, and the column is unique.
             distinct = mask_password_parameters(digested, f"{MASK}{url_id}")
@@ -84,9 +87,8 @@ def _scrub_tables(sql: sqlite3.Connection, is_public: Callable[[str], bool]) -> 
         if column not in _NOT_FROM_THE_SITE and (table, column) != ("urls", "url"):
             name, cell = _quoted(table), _quoted(column)
             try:
-                sql.execute(
-                    f"UPDATE {name} SET {cell} = scrub({cell}, ?) WHERE {cell} != ''", (column in _IDENTITY_COLUMNS,)
-                )
+                query = f"UPDATE {name} SET {cell} = scrub({cell}, ?, ?) WHERE {cell} != ''"
+                sql.execute(query, (column in _IDENTITY_COLUMNS, table == "sources"))
             except sqlite3.OperationalError:
                 if failures:  # SQLite hides the function's own exception, which may be Ctrl-C.
                     raise failures[0] from None
@@ -102,14 +104,21 @@ class _Scrubber:
 
     def __init__(self, is_public: Callable[[str], bool]) -> None:
         self._digest = partial(digest_secrets, is_public=is_public)
+        self._is_public = is_public
         self._packer = Packer()
         self._known: set[str] = set()
+        self._digests: set[str] = set()
         self._short_text = lru_cache(maxsize=20_000)(self._text)
 
     def add_secret(self, secret: str) -> None:
         """Note a secret that was found in a URL. A page may also show it alone, where nothing marks it as one."""
         if len(self._known) < _MAX_KNOWN_SECRETS and MASK not in secret and not _ORDINARY_WORD.fullmatch(secret):
             self._known.update((secret, unquote(secret).rstrip("=")))
+
+    def add_digests(self, url: str) -> None:
+        """Note the digests that a URL of the copy has."""
+        if len(self._digests) < _MAX_KNOWN_SECRETS:
+            self._digests.update(f"{MASK}{part}{MASK}" for part in url.split(MASK)[1:-1])
 
     def cell(self, value: object, *, is_identity: bool) -> object:
         """Return a stored value without its secrets. Packed blobs and JSON are scrubbed inside."""
@@ -126,6 +135,27 @@ class _Scrubber:
                 scrubbed = _scrub_nested(parsed, scrub)
                 return value if scrubbed == parsed else msgspec.json.encode(scrubbed).decode()
         return scrub(value)
+
+    def source(self, blob: bytes) -> bytes:
+        """Return a kept document with digests for its tokens, and with the secrets of other pages' URLs masked too."""
+        source = self._packer.unpack(blob, Source)
+        tokens = [
+            token if self._is_public(token.text) else replace(token, text=self._digest_of(token.text))
+            for token in source.tokens
+        ]
+        html, text, joined_text = map(self._starred, (source.html, source.text, source.joined_text))
+        scrubbed = replace(source, html=html, text=text, joined_text=joined_text, tokens=tokens)
+        return blob if scrubbed == source else self._packer.pack_source(scrubbed)
+
+    def _digest_of(self, token: str) -> str:
+        """Return what the copy's URLs have for a token. Any other may be a password, which a digest would confirm."""
+        return next((one for one in (token, digest_of(token)) if one in self._digests), MASK)
+
+    def _starred(self, data: bytes) -> bytes:
+        """Put a star for each character of each word that is known to be a secret."""
+        if not self._known or self._known.isdisjoint(_WORD.findall(text := data.decode("latin-1"))):
+            return data
+        return _WORD.sub(lambda word: "*" * len(word[0]) if word[0] in self._known else word[0], text).encode("latin-1")
 
     def _any_text(self, text: str) -> str:
         return self._short_text(text) if len(text) <= _MAX_CACHED_CHARS else self._text(text)

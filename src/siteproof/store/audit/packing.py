@@ -11,6 +11,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from siteproof.model.facts.source import Source
 from siteproof.model.url.secrets import mask_passwords, mask_values
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ class PackedPage(NamedTuple):
     link_details: bytes | None
     ids: bytes | None
     text: bytes | None
+    html: bytes | None = None
+    rendered: bytes | None = None
 
 
 def pack_ids(ids: Collection[int]) -> bytes:
@@ -68,6 +71,10 @@ class Packer:
         if b"@" in encoded and _URL_WITH_PASSWORD_BYTES.search(encoded):
             encoded = self._encoder.encode(without_passwords(msgspec.msgpack.decode(encoded)))
         return self._compressor.compress(encoded)
+
+    def pack_source(self, source: Source) -> bytes:
+        """Return a masked document as a blob. Its text repeats its HTML, and so takes almost no room."""
+        return self._compressor.compress(self._encoder.encode(source))
 
     def unpack(self, blob: bytes, kind: type[T]) -> T:
         hashable_kind: Any = kind

@@ -119,6 +119,7 @@ CREATE TABLE page_roles (
     url_id INTEGER PRIMARY KEY, template TEXT, page_type TEXT, meant_for_search INTEGER, reasons TEXT NOT NULL
 );
 CREATE TABLE structure (url_id INTEGER PRIMARY KEY, skeleton BLOB, signs BLOB);
+CREATE TABLE sources (url_id INTEGER PRIMARY KEY, html BLOB NOT NULL, rendered BLOB);
 CREATE TABLE earlier_templates (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL);
 CREATE TABLE marked_findings (mark TEXT NOT NULL, rule_id TEXT NOT NULL, identities BLOB NOT NULL)
 """

@@ -67,7 +67,8 @@ class EarlierAudit:
         raise self._file.damaged()
 
     def page(self, url_id: int) -> KeptPage:
-        query = "SELECT targets, assets, link_details, ids, text FROM facts JOIN links USING (url_id) WHERE url_id = ?"
+        query = """SELECT targets, assets, link_details, ids, text, html, rendered
+            FROM facts JOIN links USING (url_id) LEFT JOIN sources USING (url_id) WHERE url_id = ?"""
         for targets, assets, *packed in self._file.rows(query, url_id):
             return KeptPage(unpack_ids(targets), unpack_ids(assets), PackedPage(*packed))
         raise self._file.damaged()
