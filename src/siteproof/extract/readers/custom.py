@@ -30,7 +30,7 @@ def query_error(query: Query) -> str | None:
     """Return why a selector or an XPath expression cannot run, or None if it can."""
     try:
         document = turbohtml.parse("<p id=a>a</p>")
-        list(_matches(query, document))
+        list(matches_of(query, document))
         # A predicate is evaluated only where its step matches, so its functions and variables are tried alone.
         for name in _CALL_OR_VARIABLE.findall(_LITERAL.sub("", query.xpath or "")):
             _try_alone(name, document)
@@ -68,11 +68,11 @@ class CustomReader:
             if query.phrase is not None or not covers(parsed.url):
                 continue
             try:
-                found = list(islice(_matches(query, parsed.document), _MAX_VALUES))
+                found = list(islice(matches_of(query, parsed.document), _MAX_VALUES))
             except (ValueError, TypeError, RecursionError):
                 continue
             if isinstance(query, Extract):
-                values = (_value_of(one, query.attribute) for one in found)
+                values = (value_of(one, query.attribute) for one in found)
                 custom.extracted[query.name] = [value for value in values if value is not None]
             else:
                 custom.matches[query.key] = _evidence(parsed, found[0]) if found else None
@@ -89,7 +89,7 @@ class CustomReader:
             parsed.html.custom.matches[key] = next(filter(None, found), None)
 
 
-def _matches(query: Query, document: Document) -> Iterator[Node | str]:
+def matches_of(query: Query, document: Document) -> Iterator[Node | str]:
     """Yield the nodes or values that a query finds. An XPath result that counts as false yields nothing."""
     if query.selector is not None:
         yield from document.select(query.selector)
@@ -105,7 +105,7 @@ def _matches(query: Query, document: Document) -> Iterator[Node | str]:
             yield str(result).removesuffix(".0") if isinstance(result, float) else result
 
 
-def _value_of(match: Node | str, attribute: str | None) -> str | None:
+def value_of(match: Node | str, attribute: str | None) -> str | None:
     if isinstance(match, str):
         value: str | None = match
     else:
@@ -115,7 +115,7 @@ def _value_of(match: Node | str, attribute: str | None) -> str | None:
 
 def _evidence(parsed: ParsedPage, match: Node | str) -> Located:
     if not isinstance(match, Element):
-        return Located("", None, snippet_of(_value_of(match, None) or ""))
+        return Located("", None, snippet_of(value_of(match, None) or ""))
     return located(parsed, "", match)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from siteproof.model.facts.source import Source
 from siteproof.store.audit.file import AuditFile
 
@@ -42,3 +44,9 @@ def ids_without_html(file: AuditFile) -> Iterator[int]:
 def unpack_source(file: AuditFile, blob: bytes) -> Source:
     with file.errors():
         return file.packer.unpack(blob, Source)
+
+
+def html_page_ids(file: AuditFile) -> Iterator[int]:
+    """Yield the id of each page that has facts from its HTML. The pages may be rewritten meanwhile."""
+    rows = file.rows("SELECT url_id FROM visits WHERE word_count IS NOT NULL ORDER BY url_id")
+    return map(int, np.fromiter((url_id for (url_id,) in rows), np.uint32))

@@ -1,0 +1,1 @@
+"""Finds a phrase or an expression in a kept document."""

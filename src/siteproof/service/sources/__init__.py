@@ -1,0 +1,1 @@
+"""Reads, searches and extracts again from the HTML that an audit kept."""
