@@ -83,6 +83,7 @@ def test_a_renamed_site_keeps_its_history_and_frees_its_old_name(api, site):
     assert api.data("PATCH", f"/v1/sites/{site_id}", {"name": "After"})["name"] == "After"
     second = audit_site(api, site_id)["audit_id"]
     assert [run["summary"]["site"] for run in all_of(api, "/v1/audits", "audits", site_id=site_id)] == ["After"] * 2
+    assert "After" in api.http.get(f"/v1/audits/{first}/report?format=html").text
     assert api.data("GET", f"/v1/audits/{second}/diff")["changes"]["old_audit_id"] == first
     assert [one["site_id"] for one in all_of(api, "/v1/sites", "sites", search="after")] == [site_id]
     refusal(api.http.post("/v1/sites", json={"url": site.url("/b"), "name": "After"}), 409, "conflict")

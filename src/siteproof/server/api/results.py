@@ -19,6 +19,7 @@ from siteproof.report.registry import FORMATS, format_named
 from siteproof.server.api import shapes
 from siteproof.server.api.routing import Paged, Search, Warned, route, router
 from siteproof.server.api.shapes import paging_fields
+from siteproof.server.core.audits import get_run
 from siteproof.server.core.history import file_of, files_to_compare, open_result
 from siteproof.server.errors import not_found
 from siteproof.server.jobs.report import write_report
@@ -175,7 +176,7 @@ def get_report(
     with folder_errors(Path("the temporary folder")):
         folder = Path(tempfile.mkdtemp(prefix="siteproof-"))
     try:
-        write_report(audit_file, format_name, folder / name)
+        write_report(audit_file, format_name, folder / name, get_run(context, audit_id).summary.site)
         # A large sitemap is an index and its parts.
         if format_name == "sitemap" and len(files := sorted(folder.glob("*.xml"))) > 1:
             name, media_type = "sitemap.zip", _ZIP

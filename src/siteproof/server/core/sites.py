@@ -45,9 +45,8 @@ def checked_url(context: ServerContext, text: str, field: str = "url") -> str:
     typed = parse_url(text if text.lower().startswith(("http:", "https:")) else f"https://{text}")
     if typed.username or typed.password:
         message = "The address holds a user name or a password, which would be stored in the clear."
-        raise FieldError(
-            {field: message}, "Leave it out, and give it as the site's user name and password.", "invalid_url"
-        )
+        next_action = "Leave it out, and give it as the site's user name and password, or an Authorization header."
+        raise FieldError({field: message}, next_action, "invalid_url")
     if len(url) > _MAX_URL_CHARS:
         raise FieldError({field: f"The address has over {_MAX_URL_CHARS:,} characters."}, "Shorten it.", "invalid_url")
     permissions = context.operator_settings()

@@ -14,8 +14,9 @@ from siteproof.server.jobs.processes import die_with_parent, start_module
 _slots = threading.BoundedSemaphore(2)
 
 
-def write_report(audit_file: Path, format_name: str, target: Path) -> None:
-    with _slots, start_module(__name__, str(audit_file), format_name, str(target)) as process:
+def write_report(audit_file: Path, format_name: str, target: Path, site: str) -> None:
+    """`site` is the site's name today, which the audit's file may not have."""
+    with _slots, start_module(__name__, str(audit_file), format_name, str(target), site) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         process.wait()  # This comes before stdin is closed, which the child takes for the server's end.
@@ -27,11 +28,12 @@ def write_report(audit_file: Path, format_name: str, target: Path) -> None:
         raise SiteproofError("internal_error", "The report could not be written.", "See the server's log.", True)
 
 
-def main(audit_file: str, format_name: str, target: str) -> int:
+def main(audit_file: str, format_name: str, target: str, site: str) -> int:
     from siteproof.service.stored.audit import Audit
 
     try:
         with Audit(Path(audit_file)) as audit:
+            audit.summary = msgspec.structs.replace(audit.summary, site=site)
             audit.write_report(target, format_name)
     except SiteproofError as error:
         sys.stdout.buffer.write(msgspec.json.encode(Error.of(error)))
