@@ -7,7 +7,7 @@ import numpy as np
 from siteproof.analysis.parameters.site_parameters import SiteParameters
 from siteproof.analysis.structure.components.locator import Locator
 from siteproof.model.facts.page import Page
-from siteproof.model.results.findings import Source
+from siteproof.model.results.findings import Seen, Source
 from siteproof.model.results.locations import NOWHERE, Location
 from siteproof.model.results.structure import PageType
 from siteproof.store.audit.packing import Mask
@@ -70,6 +70,8 @@ class SiteModel:
 
     def locate(self, page_id: int, at: Source) -> Location:
         """Return where a finding's evidence is in its page, and which components hold it."""
+        if isinstance(at, Seen) and at.selector:
+            return Location(selector=at.selector)
         if at.line is None or self.locator is None or (template := self.template.item(page_id)) == NO_TEMPLATE:
             return NOWHERE
         return self.locator.locate(page_id, template, at)

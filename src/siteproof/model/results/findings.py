@@ -79,6 +79,7 @@ class Seen:
     snippet: str
     line: int | None = None
     column: int | None = None  # That of the fact which it stands for, if that is an element.
+    selector: str | None = None  # For an element that a browser reported, which has no line.
 
 
 class SharedCause(NamedTuple):

@@ -8,6 +8,8 @@ from siteproof.model.results.rule_traits import Traits
 from siteproof.rules.builtin.rendering import rendered_page
 from siteproof.rules.rule import Findings, Reach, Rule
 
+_CUT_OFF_CHARS = 239  # A selector this long may have lost its end, and would then select nothing.
+
 
 def _checked_by_axe(page: Page) -> bool | NotChecked:
     if (subject := rendered_page(page)) is not True:
@@ -24,7 +26,8 @@ def _rule_of(name: str, axe_rule: AxeRule) -> Rule:
         for violation in (rendering.violations if rendering else None) or ():
             if violation.rule == name:
                 detail = f"{axe_rule.summary.removesuffix('.')}: {violation.selector}."
-                yield Finding(detail, at=Seen(violation.snippet), key=violation.selector)
+                selector = violation.selector if len(violation.selector) < _CUT_OFF_CHARS else None
+                yield Finding(detail, at=Seen(violation.snippet, selector=selector), key=violation.selector)
 
     info = RuleInfo(
         id=f"axe-{name}",
