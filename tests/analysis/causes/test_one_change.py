@@ -187,6 +187,10 @@ APART = {
     "a fixed link beside one that varies": (shop(in_footer("/gone", "/files/PATH.pdf")), 2),
     "two deleted products": ({path: one for path, one in shop().items() if path not in PRODUCTS[:2]}, 2),
     "two templates under one prefix": (shop((PRODUCTS + CATEGORIES, *NO_DESCRIPTION)), 2),
+    "the only two templates with JSON-LD": (
+        shop((ARTICLES + CATEGORIES, "</head>", '<script type="application/ld+json">{,}</script></head>')),
+        2,
+    ),
     "two pages": (shop((ARTICLES[:2], *NO_DESCRIPTION)), 2),
     "the layout": (shop((PATHS, *NO_DESCRIPTION)), 1),
     "the layout but for the home page": (shop((PATHS[1:], *NO_DESCRIPTION)), 1),

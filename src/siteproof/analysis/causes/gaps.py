@@ -85,9 +85,7 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     if rule.remedy.where == "target":
         numbers[:] = number("pages", (rule.id, text, ""))
         return numbers
-    # A rule that applies to only two of many templates has not seen the layout.
-    is_narrow = len(judged) == 2 and min(judged.values()) > 1 and len(groups.model.templates) > _MAX_TEMPLATES
-    if not is_narrow and is_layout_at_fault(failing, judged):
+    if is_layout_at_fault(failing, judged) and not _has_seen_too_little(judged, groups):
         numbers[:] = number("layout", (rule.id, text, ""))
         return numbers
 
@@ -116,7 +114,7 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     is_grave = severity.rank <= Severity.HIGH.rank
     if len(in_part) <= _MAX_IN_PART:
         for group in in_part:
-            if severity.rank < Severity.LOW.rank or 2 * failing[group] >= judged[group]:
+            if is_grave or (severity is Severity.MEDIUM and not singles) or 2 * failing[group] >= judged[group]:
                 numbers[(group_of == group) & (numbers == 0)] = number("template", (rule.id, text, groups.key(group)))
         if len(singles) <= (_MAX_SINGLE_IF_GRAVE if is_grave else 0 if in_part else _MAX_SINGLE):
             for url, of_page in singles.items():
@@ -124,6 +122,14 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     if not numbers.all():
         numbers[numbers == 0] = number("pages", (rule.id, text, "pages"))
     return numbers
+
+
+def _has_seen_too_little(judged: Mapping[int, int], groups: PageGroups) -> bool:
+    """Whether a rule applied to only a few templates of those in search, and so cannot blame their layout."""
+    if not 2 <= sum(pages > 1 for pages in judged.values()) <= _MAX_TEMPLATES:
+        return False
+    for_search = groups.sizes(groups.indexable & (groups.model.meant_for_search == 1), with_patterns=False)
+    return any(template not in judged for template in np.flatnonzero(for_search).tolist())
 
 
 def _failing_sections(pages: Ids, template: int, subjects: Mask, groups: PageGroups) -> dict[str, Mask]:

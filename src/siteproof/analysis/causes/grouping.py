@@ -66,7 +66,7 @@ class CauseGrouper:
                 failed[tally.rule.id] = tally
         drafts.drop_rare_shared_causes()
 
-        groups = PageGroups(self._model, self._urls, final_urls.internal)
+        groups = PageGroups(self._model, self._urls, final_urls)
         changes = Changes(drafts, origin_of(self._site.record.start_url))
         effects = EffectFinder(drafts, self._urls, final_urls.final, groups)
         settled: list[Rule] = []

@@ -95,6 +95,7 @@ class _NamedGrouper:
         self._slots: dict[tuple[str, str, bool], _Slot] = defaultdict(_Slot)
         self._in_part: Counter[tuple[str, str, bool]] = Counter()  # By gap, component, and being on several pages.
         self._on_same_pages: Counter[tuple[str, str, int]] = Counter()
+        self._faulty_components: set[tuple[str, str]] = set()  # Each has several causes on the same pages.
         self._on_tools: Counter[str] = Counter()  # By template.
 
     def read(self) -> Iterator[_Named]:
@@ -126,6 +127,8 @@ class _NamedGrouper:
                 self._in_part[*self._part_of(named), len(named.pages) > 1] += not self._is_part_of_template(named)
                 if (key := self._page_set(named)) in self._on_same_pages or len(self._on_same_pages) < _MAX_PAGE_SETS:
                     self._on_same_pages[key] += 1
+                    if key[1] and self._on_same_pages[key] > _MAX_ON_THE_SAME_PAGES:
+                        self._faulty_components.add(key[:2])
             elif not named.shared:
                 self._on_tools[self._tool_template(named)] += 1
             yield named
@@ -173,6 +176,8 @@ class _NamedGrouper:
     def _is_one_of_many(self, named: _Named) -> bool:
         is_one_block = self._spots[named.spot].in_head and len(named.pages) > 2  # As the scripts of a layout are.
         if self._on_same_pages[self._page_set(named)] > (1 if is_one_block else _MAX_ON_THE_SAME_PAGES):
+            return True
+        if self._part_of(named) in self._faulty_components:
             return True
         slot = self._slot_of(named)
         if slot and slot.names <= _MAX_BY_HAND and self._is_part_of_template(named):

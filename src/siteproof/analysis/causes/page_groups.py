@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.structure.model import NO_TEMPLATE, SiteModel
 from siteproof.model.url.language_marks import without_language
 from siteproof.model.url.shapes import template_of
@@ -23,10 +24,11 @@ class PageGroups:
     Errors and redirects have no template, and neither has any page of an audit that is older than templates.
     """
 
-    def __init__(self, model: SiteModel, urls: UrlTable, internal: Mask) -> None:
+    def __init__(self, model: SiteModel, urls: UrlTable, final_urls: FinalUrls) -> None:
         self.model = model
         self.urls = urls
-        self._internal = internal
+        self.indexable = final_urls.indexable
+        self._internal = final_urls.internal
         self._patterns = [""]  # The first stands for all those past the limit.
 
     def of(self, page_ids: Ids) -> NDArray[np.int32]:

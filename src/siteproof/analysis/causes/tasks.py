@@ -152,7 +152,7 @@ class TaskWriter:
             where_kind=where.kind,
             where_name=where.name,
             selector=where.selector,
-            why=self._why(rule, own_pages, where, template, counts),
+            why=self._why(rule, own_pages, where, None if change.fix else template, counts),
             advice=wording.fix or None,
             markup=snippet if is_markup and is_comparable else None,
             fixed_markup=fixed_markup,
