@@ -2,7 +2,7 @@
 
 from siteproof.model.facts.page import Page
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity, SharedCause
-from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.rule_traits import OwnerTask, Traits
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.audit_kinds import needs_tls, published, served
 from siteproof.rules.helpers.subjects import (
@@ -25,6 +25,7 @@ __all__ = [
     "Findings",
     "LinkTrait",
     "NotChecked",
+    "OwnerTask",
     "Page",
     "Remedy",
     "Seen",

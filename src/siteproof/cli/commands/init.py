@@ -41,6 +41,7 @@ _EXAMPLES: dict[str, Any] = {
     "request_budget": 3001,
     "max_sitemaps": 20,
 }
+_REPORT_EXAMPLE = {"title": "Site audit", "author": "Your name", "logo": "logo.svg", "colour": "#0b6e4f"}
 
 
 def init(
@@ -105,6 +106,8 @@ def _config_lines(url: str | None, data_dir: str) -> Iterator[str]:
         f"# {example_of('headers', {})}",
         RULE_TABLES.rstrip(),
     )
+    yield from ("", *_comment(Config.model_fields["report"].description), "# [report]")
+    yield from (f"# {name} = {_toml(value)}" for name, value in _REPORT_EXAMPLE.items())
 
 
 def _comment(text: str | None) -> list[str]:

@@ -11,12 +11,15 @@ from typing import Any
 from msgspec import Struct
 from pydantic import ValidationError
 
+from siteproof.inputs.config.report_table import with_report_table
 from siteproof.inputs.config.rule_tables import read_rule_config
 from siteproof.inputs.config.values import GivenValue, invalid_config, validation_error
+from siteproof.model.config.report import ReportTable
 from siteproof.model.config.rule_config import RuleConfig
 from siteproof.model.config.settings import Config, Settings
 from siteproof.model.encoding import decode_file
 from siteproof.model.errors import InputError, did_you_mean
+from siteproof.model.results.report_options import ReportOptions
 from siteproof.model.text import printable, shorten
 
 CONFIG_NAME = "siteproof.toml"
@@ -32,8 +35,8 @@ def find_config(named: str | PathLike[str] | None) -> Path | None:
     return next((folder / CONFIG_NAME for folder in (here, *here.parents) if _exists(folder / CONFIG_NAME)), None)
 
 
-def read_config(path: Path) -> tuple[dict[str, GivenValue], RuleConfig]:
-    """Read and validate a config file. Return its keys, with those of [crawl], and its tables about rules."""
+def read_config(path: Path) -> tuple[dict[str, GivenValue], RuleConfig, ReportOptions]:
+    """Read and validate a config file. Return its keys, with those of [crawl], its tables about rules, and [report]."""
     file = _ConfigFile(path, _read(path))
     top = file.parse()
     crawl = top.get("crawl", {})
@@ -47,6 +50,12 @@ def read_config(path: Path) -> tuple[dict[str, GivenValue], RuleConfig]:
     for key in crawl:
         if key not in Settings.model_fields or key == "headers":
             raise file.unknown_key_error(key, in_crawl=True)
+    report_table = top.pop("report", {})
+    if not isinstance(report_table, dict):
+        raise invalid_config(
+            f"{file.subject('report')} must be a table.", "Write [report] on a line, and its keys below."
+        )
+    report = with_report_table(ReportOptions(), report_table, file.subject, path.parent)
     rule_tables = {name: top.pop(name) for name in RuleConfig.model_fields if name in top}
     given = {
         key: GivenValue(value, file.subject(key), path.parent) for key, value in (top | crawl).items() if key != "crawl"
@@ -55,7 +64,7 @@ def read_config(path: Path) -> tuple[dict[str, GivenValue], RuleConfig]:
         Config.model_validate(top)
     except ValidationError as error:
         raise validation_error("invalid_config", error, given) from None
-    return given, read_rule_config(rule_tables, file.place)
+    return given, read_rule_config(rule_tables, file.place), report
 
 
 def expand_variables(value: str, header: str) -> str:
@@ -102,7 +111,7 @@ class _ConfigFile(Struct, frozen=True):
     def place(self, key: str, index: int = 0) -> str:
         """Return the file and line of a key. `index` picks one of several tables of that name."""
         # tomllib keeps no positions, so look for the line that starts the key or the table.
-        pattern = rf"""^[ \t\[]*(crawl\.|rules\.)?["']?{re.escape(key)}["']?[ \t]*[=\].]"""
+        pattern = rf"""^[ \t\[]*(crawl\.|rules\.|report\.)?["']?{re.escape(key)}["']?[ \t]*[=\].]"""
         if (start := next(islice(re.finditer(pattern, self.text, re.MULTILINE), index, None), None)) is None:
             return str(self.path)
         line = self.text.count("\n", 0, start.start()) + 1
@@ -114,6 +123,8 @@ class _ConfigFile(Struct, frozen=True):
         message = f'Unknown key "{shorten(printable(shown), 60)}" in {self.place(key)}.'
         if key.lower() == "as":
             return invalid_config(message, 'The setting of --as is standing: write standing = "guest" under [crawl].')
+        if key in ReportTable.model_fields:
+            return invalid_config(message, "It belongs under [report].")
         here, there = (Settings, Config) if in_crawl else (Config, Settings)
         move = "It belongs at the top of the file, above [crawl]." if in_crawl else "It belongs under [crawl]."
         if key in there.model_fields:

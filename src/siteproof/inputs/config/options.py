@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_origin
 
+from msgspec import structs
 from platformdirs import user_data_path
 from pydantic import ValidationError
 
@@ -21,6 +22,7 @@ from siteproof.model.config.settings import Settings
 from siteproof.model.config.target import names_folder
 from siteproof.model.errors import InputError, did_you_mean
 from siteproof.model.results.extent import SCOPE_SETTINGS, scope_of
+from siteproof.model.results.report_options import ReportOptions
 from siteproof.model.text import printable
 from siteproof.model.url.parsing import parse_target
 
@@ -49,6 +51,7 @@ class Options:
     config: Path | None = None  # The file that was read.
     is_gated: bool = False  # A gate will judge the audit.
     ownership_tokens: Mapping[str, str] = field(default_factory=dict)  # The tokens that a server issued, by origin.
+    report: ReportOptions = field(default_factory=ReportOptions)
 
 
 def load_options(
@@ -68,7 +71,7 @@ def load_options(
     warnings = _mistyped_variables()
     try:
         path = find_config(config)
-        given, rules = read_config(path) if path else ({}, RuleConfig())
+        given, rules, report = read_config(path) if path else ({}, RuleConfig(), ReportOptions())
         layers = [dict(given), _variables(), _arguments(settings or {}, data_dir, site, as_flags)]
         given |= layers[1] | layers[2]
         headers, from_config = _merged_headers(layers) if with_headers else ({}, frozenset[str]())
@@ -88,6 +91,7 @@ def load_options(
             site_is_argument=site is not None,
             config_headers=from_config,
             config=path,
+            report=structs.replace(report, browser=merged.browser),
         )
     except InputError as error:
         error.warnings = warnings

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
+from siteproof.model.config.report import ReportTable
 from siteproof.model.config.rule_config import RuleConfig
 from siteproof.model.config.setting_types import (
     BaseUrl,
@@ -312,4 +313,5 @@ class Config(RuleConfig):
     headers: dict[str, str] = Field(
         {}, description="Headers to send to the site of `url`. ${NAME} in a value stands for that variable."
     )
+    report: ReportTable = Field(default_factory=ReportTable, description="Your name and look on HTML and PDF reports.")
     crawl: Settings = Field(default_factory=Settings, description="How to crawl.")

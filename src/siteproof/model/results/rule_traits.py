@@ -5,6 +5,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+Role = Literal["developer", "editor", "host"]
+
+
+class OwnerTask(Struct, frozen=True):
+    """What a rule asks for, in words that a site's owner knows. A report's opening page shows it."""
+
+    do: str  # An instruction without a full stop, as in "Repair the links that lead to an error".
+    why: str  # One sentence.
+    who: Role | None = None
+    """Who can make the change. A cause in shared code goes to the developer even so, and one in the server to the host,
+    unless this is "developer"."""
+
 
 class Traits(Struct, kw_only=True, frozen=True, omit_defaults=True):
     """The traits of one rule. An audit stores them, so they still hold after a plugin is uninstalled."""
@@ -64,6 +76,9 @@ class Traits(Struct, kw_only=True, frozen=True, omit_defaults=True):
 
     quotes_disallow: bool = False
     """Its evidence is a line of robots.txt where it starts with "Disallow", and of the page otherwise."""
+
+    owner_task: OwnerTask | None = None
+    """A plugin's words for a site's owner. Those of built-in rules are in `rules/builtin/owner_tasks.toml`."""
 
 
 NO_TRAITS = Traits()
