@@ -11,7 +11,7 @@ from benchmarks.understanding.scoring import Result, by_cause, new_findings, new
 
 @dataclass(frozen=True)
 class Case:
-    """One trial. With `no effect`, the audit did not show the change, which is not a pass."""
+    """One trial. With `no effect`, the audit did not show a fault, which is not a pass."""
 
     name: str
     verdict: Literal["pass", "FAIL", "no effect"]
@@ -50,13 +50,14 @@ def try_remedies(auditor: Auditor, wanted: str) -> Iterator[Case]:
             before, after = auditor.small(), auditor.small(remedy)
             urgent = newly_urgent(before, after)
             has_fallen = (after.score or 0) < (before.score or 0)
-            verdict = "FAIL" if urgent or has_fallen else "no effect" if _seen(before) == _seen(after) else "pass"
+            verdict = "FAIL" if urgent or has_fallen else "pass"
             note = f"score {before.score} to {after.score}, {len(urgent)} new high or critical causes"
+            note += "; no page or finding changed" if _seen(before) == _seen(after) else ""
             details = describe_causes(after, by_cause(new_findings(before, after)) | urgent)
             yield Case(remedy.name, verdict, note, details)
 
 
 def _seen(result: Result) -> object:
-    """What a remedy can change of an audit."""
+    """Returns what a remedy usually changes. One that only marks links as nofollow changes none of it."""
     pages = {(p.url, p.status, p.indexable, p.canonical, p.blocked_by, p.in_sitemap) for p in result.pages.values()}
     return pages, result.findings.keys()

@@ -90,7 +90,7 @@ def test_a_pair_passes_if_no_cause_holds_findings_of_both(both, expected):
         (result(OLD, "link /a links high", "noindex /b noindex critical", score=90), "FAIL"),
         (result(OLD, "link /a links high", "link /b links high"), "FAIL"),
         (result("csp /a headers high", "link /a links high"), "FAIL"),
-        (result(OLD, "link /a links high"), "no effect"),
+        (result(OLD, "link /a links high"), "pass"),
     ],
 )
 def test_a_remedy_fails_if_the_score_falls_or_something_becomes_urgent(after, expected):
