@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         Summary,
         Verification,
     )
+    from siteproof.model.results.sources import Match, PageSource
     from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo, Where
     from siteproof.service.api import (
         audit,
@@ -43,7 +44,9 @@ __all__ = [
     "Estimate",
     "InputError",
     "Issue",
+    "Match",
     "PageInfo",
+    "PageSource",
     "PageType",
     "ParameterInfo",
     "Progress",
@@ -72,7 +75,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         # Imported on first use, so that `siteproof --help` does not load the crawler.
         if name in __all__:
-            for module_name in ("model.results.records", "model.results.structure", "service.api"):
+            for module_name in ("model.results.records", "model.results.structure", "model.results.sources", "service.api"):
                 if hasattr(module := import_module(f"siteproof.{module_name}"), name):
                     return getattr(module, name)
         raise AttributeError(f"module 'siteproof' has no attribute {name!r}")

@@ -15,6 +15,7 @@ from siteproof.cli.commands.preflight import AccessCommand, VerifyCommand, acces
 from siteproof.cli.commands.results import audits, causes, issues, pages
 from siteproof.cli.commands.rules import rules
 from siteproof.cli.commands.serve import ServeCommand, WorkerCommand, serve, worker
+from siteproof.cli.commands.sources import search, source
 from siteproof.cli.commands.structure import parameters, templates
 from siteproof.cli.setting_flags import Command, CommandWithSettings
 from siteproof.model.version import VERSION
@@ -50,7 +51,7 @@ def build_command() -> Any:
     app.command(cls=CommandWithSettings)(estimate)
     app.command(cls=AccessCommand)(access)
     app.command(cls=VerifyCommand)(verify)
-    for command in (demo, causes, issues, pages, templates, parameters, report, audits, diff, prune, rules, init):
+    for command in (demo, causes, issues, pages, search, source, templates, parameters, report, audits, diff, prune, rules, init):
         app.command(cls=Command)(command)
     app.command(cls=McpCommand)(mcp)
     app.command(cls=ServeCommand)(serve)

@@ -15,6 +15,7 @@ from siteproof.mcp.envelope import explained, failure, output_schema
 from siteproof.mcp.reading import ReadingTools
 from siteproof.mcp.running import RunningTools
 from siteproof.mcp.shapes import AuditData, DiffData, IssuesData, PageData, RuleData, TemplatesData
+from siteproof.mcp.sources import SearchData, SourceData, SourceTools
 from siteproof.model.errors import InputError, did_you_mean
 from siteproof.model.results.records import Access
 from siteproof.model.version import VERSION
@@ -37,6 +38,7 @@ _STORES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempote
 
 def build_server(backend: Backend) -> MCPServer[Any]:
     running, reading = RunningTools(backend), ReadingTools(backend)
+    sources = SourceTools(backend)
     return _ToolServer(
         [
             _tool(running.seo_crawl_site, "Audit a site", _STORES, AuditData),
@@ -44,6 +46,8 @@ def build_server(backend: Backend) -> MCPServer[Any]:
             _tool(reading.seo_list_issues, "List findings", _READS, IssuesData),
             _tool(reading.seo_list_templates, "List templates", _READS, TemplatesData),
             _tool(reading.seo_get_page, "Show a page", _READS, PageData),
+            _tool(sources.seo_search, "Search the pages", _READS, SearchData),
+            _tool(sources.seo_get_source, "Read a page's HTML", _READS, SourceData),
             _tool(reading.seo_explain_rule, "Explain a rule", _READS, RuleData),
             _tool(reading.seo_diff_audits, "Compare audits", _READS, DiffData),
             _tool(running.seo_check_access, "Check access to a site", _FETCHES, data_type_of(Access)),

@@ -27,6 +27,7 @@ from siteproof.model.results.records import (
     Summary,
     Verification,
 )
+from siteproof.model.results.sources import Match, PageSource
 from siteproof.model.results.structure import ParameterInfo, TemplateInfo
 
 SCHEMA_VERSION = 1
@@ -131,6 +132,22 @@ class ParametersData(Struct):
     parameters: list[ParameterInfo]
 
 
+class SourceData(PageSource, kw_only=True):
+    """A page's HTML, with its secrets masked."""
+
+    audit_id: str
+
+
+class SearchData(Struct):
+    """The pages that a search found. `total` counts them all. One that was not searched is neither found nor absent."""
+
+    audit_id: str
+    total: int
+    searched: int
+    not_searched: int
+    matches: list[Match]
+
+
 class AuditsData(Struct):
     """The stored audits, newest first."""
 
@@ -215,6 +232,8 @@ ENVELOPES: dict[str, Any] = {
     "pages": Success[PagesData],
     "templates": Success[TemplatesData],
     "parameters": Success[ParametersData],
+    "search": Success[SearchData],
+    "source": Success[SourceData],
     "audits": Success[AuditsData],
     "diff": Success[DiffData],
     "prune": Success[PruneData],

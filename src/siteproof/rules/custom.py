@@ -8,7 +8,7 @@ from siteproof.model.text import shorten
 from siteproof.rules.helpers.subjects import PAGE_CUT_SHORT, content_page
 from siteproof.rules.rule import Findings, Reach, Rule
 
-_NOT_RUN = NotChecked("the check's query did not run when the page was read")
+_NOT_RUN = NotChecked("the check is newer than the audit and the page's HTML was not kept, or its query failed")
 
 
 def rule_of(check: Check) -> Rule:

@@ -16,6 +16,8 @@ _STATUSES = {
     "forbidden": 403,
     "not_found": 404,
     "audit_not_found": 404,
+    "page_not_found": 404,
+    "no_html": 404,
     "method_not_allowed": 405,
     "conflict": 409,
     "audit_unfinished": 409,
@@ -34,6 +36,7 @@ _COMPLAINTS = {
 _ADVICE = {
     "Run `siteproof causes` to see their ids.": "List the audit's causes to see their ids.",
     "Run `siteproof templates` to list them.": "List the audit's templates to see their names.",
+    "Run `siteproof pages` to list its pages.": "List the audit's pages to see their URLs.",
     "Run `siteproof rules` to list them.": "An audit's details list the rules.",
     "Prove that the site is yours with `siteproof verify URL`": "Verify that the site is yours",
     " `siteproof audits` lists them.": "",

@@ -48,6 +48,8 @@ def extract_again(file: AuditFile, record: CrawlRecord, config: RuleConfig, rule
     missed = sum(not extractor.update(url_id, queries) for url_id in html_page_ids(file) if extracts or not error)
     if newer_rules and not (error or missed):
         record.facts_version = FACTS_VERSION
+    if newer_rules and not error:
+        record.preview_noindex = []  # Analysis must set a preview's tags aside again, as the pages have them back.
         file.save_record(record)
     if not (error or missed):
         return []

@@ -1,4 +1,4 @@
-"""Applies today's rules and config to a stored audit's facts. The stored file is left as it is."""
+"""Applies today's rules and config to a stored audit, with no request. The stored file is left as it is."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +8,7 @@ from msgspec import structs
 from siteproof.analysis.analyse import analyse
 from siteproof.inputs.config.options import Options
 from siteproof.service.rules import load_rules
+from siteproof.service.sources.extracting import extract_again
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.scratch import scratch_audit
 from siteproof.store.audit.file import AuditFile
@@ -23,10 +24,12 @@ def rerun_audit(options: Options, path: Path) -> Audit:
             record, earlier = original.finished()
             file = original.copy_of_facts(copy)
         with closing(file), file.errors(), folder_errors(copy.parent):
+            warnings = extract_again(file, record, options.rules, ruleset)
             file.save_rule_config(options.rules)
             verdicts = analyse(file, record, file.settings(), ruleset)
             kept = {"duration_s": earlier.summary.duration_s, "whole_site": earlier.summary.whole_site}
             verdicts.summary = structs.replace(verdicts.summary, **kept)
+            verdicts.warnings += warnings
             verdicts.locked_out = earlier.locked_out
             file.save_verdicts(verdicts)
             file.finalize()

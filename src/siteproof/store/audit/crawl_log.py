@@ -160,6 +160,12 @@ class CrawlLog:
         facts.vitals = vitals
         self._sql.execute("UPDATE facts SET facts = ? WHERE url_id = ?", (self._pack(facts), url_id))
 
+    def update_facts(self, page: Page) -> None:
+        """Store a page's facts again, after the results of its custom checks and columns have changed."""
+        extracted = visit_row(page, None)["extracted"]
+        self._sql.execute("UPDATE facts SET facts = ? WHERE url_id = ?", (self._pack(page.facts), page.id))
+        self._sql.execute("UPDATE visits SET extracted = ? WHERE url_id = ?", (extracted, page.id))
+
     def update_indexability(self, page: Page) -> None:
         """Store again whether the page is indexable, after its directives have changed."""
         query = "UPDATE visits SET noindex = ?, indexable = ? WHERE url_id = ?"
