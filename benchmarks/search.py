@@ -36,7 +36,9 @@ def audit(pages: int, folder: Path, *flags: str) -> Path:
         command = [*SITEPROOF, "audit", f"{server.origin}/", "--allow-private", "--no-external-links", "--workers", "1"]
         cost = measure([*command, "--max-pages", str(pages), "--data-dir", "data", *flags], folder, folder / "out")
     (file,) = (folder / "data" / "audits").glob("*.sqlite")
-    print(f"{folder.name}: {cost.cpu_seconds / pages * 1000:.2f} CPU ms and {file.stat().st_size / pages:,.0f} bytes a page")
+    print(
+        f"{folder.name}: {cost.cpu_seconds / pages * 1000:.2f} CPU ms and {file.stat().st_size / pages:,.0f} bytes a page"
+    )
     return file
 
 
@@ -50,7 +52,9 @@ def grow(file: Path, pages: int) -> None:
             sql.execute(f"INSERT INTO urls SELECT id + {shift}, url || '?copy={copy}', 1 FROM urls WHERE id {copied}")
             for table in ("visits", "sources"):
                 columns = ", ".join(row[1] for row in sql.execute(f"PRAGMA table_info({table})").fetchall()[1:])
-                sql.execute(f"INSERT INTO {table} SELECT url_id + {shift}, {columns} FROM {table} WHERE url_id {copied}")
+                sql.execute(
+                    f"INSERT INTO {table} SELECT url_id + {shift}, {columns} FROM {table} WHERE url_id {copied}"
+                )
 
 
 def search(name: str, file: Path, arguments: list[str]) -> Cost:

@@ -75,7 +75,12 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         # Imported on first use, so that `siteproof --help` does not load the crawler.
         if name in __all__:
-            for module_name in ("model.results.records", "model.results.structure", "model.results.sources", "service.api"):
+            for module_name in (
+                "model.results.records",
+                "model.results.structure",
+                "model.results.sources",
+                "service.api",
+            ):
                 if hasattr(module := import_module(f"siteproof.{module_name}"), name):
                     return getattr(module, name)
         raise AttributeError(f"module 'siteproof' has no attribute {name!r}")

@@ -51,7 +51,22 @@ def build_command() -> Any:
     app.command(cls=CommandWithSettings)(estimate)
     app.command(cls=AccessCommand)(access)
     app.command(cls=VerifyCommand)(verify)
-    for command in (demo, causes, issues, pages, search, source, templates, parameters, report, audits, diff, prune, rules, init):
+    for command in (
+        demo,
+        causes,
+        issues,
+        pages,
+        search,
+        source,
+        templates,
+        parameters,
+        report,
+        audits,
+        diff,
+        prune,
+        rules,
+        init,
+    ):
         app.command(cls=Command)(command)
     app.command(cls=McpCommand)(mcp)
     app.command(cls=ServeCommand)(serve)

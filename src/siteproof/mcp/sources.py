@@ -96,7 +96,9 @@ class SourceTools:
         self,
         url: Annotated[TextArgument, Field(description="The page's URL, or its path.")],
         audit_id: AuditId = None,
-        rendered: Annotated[bool, Field(description="Read the DOM, whose lines a rendered page's findings name.")] = False,
+        rendered: Annotated[
+            bool, Field(description="Read the DOM, whose lines a rendered page's findings name.")
+        ] = False,
         line: Annotated[int, Field(ge=1, description="The line to start at, such as a finding's.")] = 1,
         column: Annotated[int, Field(ge=0, description="The column to start at in that line.")] = 0,
     ) -> CallToolResult:

@@ -73,4 +73,7 @@ def test_without_html_a_rerun_says_what_it_could_not_check(serve, audit, config,
     with siteproof.open_audit(stored.path, rerun=True, config=config) as rerun:
         assert (rerun.rules["no-banner"].outcome, rerun.rules["no-banner"].checked) == ("not_checked", 0)
         assert not any(one.extracted for one in rerun.pages())
-        assert 'the check no-banner, the check delivery and the column "links". This audit holds no HTML' in rerun.warnings[-1]
+        assert (
+            'the check no-banner, the check delivery and the column "links". This audit holds no HTML'
+            in rerun.warnings[-1]
+        )

@@ -58,7 +58,9 @@ def paths(search):
 
 def test_source_is_what_the_server_sent(kept):
     origin = kept.summary.start_url.rstrip("/")
-    assert kept.source("/tea#top").html == kept.source(f"{origin}/tea").html == ROUTES["/tea"].replace("{origin}", origin)
+    assert (
+        kept.source("/tea#top").html == kept.source(f"{origin}/tea").html == ROUTES["/tea"].replace("{origin}", origin)
+    )
     assert f'href="/{PUBLIC_ID}"' in kept.source("/").html
     assert (kept.source("/down").status, kept.source("/long").truncated) == (500, True)
     assert "日本語の文" in kept.source("/sjis").html
@@ -159,7 +161,9 @@ def test_a_bad_or_endless_expression_is_refused(kept, query, kind, words):
         kept.search(query, **{kind: True})
 
 
-@pytest.mark.parametrize("options", [{"regex": True, "xpath": True}, {"selector": True, "within": "text"}, {"within": "x"}])
+@pytest.mark.parametrize(
+    "options", [{"regex": True, "xpath": True}, {"selector": True, "within": "text"}, {"within": "x"}]
+)
 def test_options_that_do_not_fit_are_refused(kept, options):
     with pytest.raises(siteproof.InputError):
         kept.search("p", **options)
@@ -188,7 +192,9 @@ def test_an_audit_of_format_1_says_that_it_holds_no_html():
 @pytest.mark.processes
 def test_a_rendered_page_keeps_both_documents(serve, audit, tmp_path):
     need_chromium()
-    script = "<script>document.querySelector('main').insertAdjacentHTML('beforeend', '<e' + 'm>Late ne' + 'ws')</script>"
+    script = (
+        "<script>document.querySelector('main').insertAdjacentHTML('beforeend', '<e' + 'm>Late ne' + 'ws')</script>"
+    )
     result = audit(serve({"/": page("/", body=script)}), render="all", axe_pages=0, workers=2)
     assert ("<em>" in result.source("/").html, "<em>" in result.source("/", rendered=True).html) == (False, True)
     assert [result.search("late news", within=part).total for part in ("source", "rendered", "text")] == [0, 1, 1]
