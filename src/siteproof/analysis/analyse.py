@@ -35,6 +35,8 @@ from siteproof.rules.ruleset import RuleSet
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.findings import FindingWriter
 from siteproof.store.audit.graph import save_graph, save_listed_results
+from siteproof.store.audit.page_columns import save_finding_counts, saving_page_columns
+from siteproof.store.audit.score_inputs import save_score_inputs
 from siteproof.store.audit.rule_traits import save_rule_traits
 from siteproof.store.audit.structure import save_template_scores
 from siteproof.store.audit.urls import UrlTable
@@ -74,6 +76,7 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     pages: Iterator[Page] = map(model.describe, facts.subjects())
     for watching in (shell_counter.counting, scoring.watching, insights.watching, parameters.watching):
         pages = watching(pages)
+    pages = saving_page_columns(file, pages)
     tallies = RuleRunner(ruleset if has_pages else replace(ruleset, rules=()), site, urls.size, causes.report).run(
         pages
     )
@@ -87,6 +90,8 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     results = {rule.id: _NOTHING_READ for rule in ruleset.rules} | {tally.rule.id: tally.result() for tally in tallies}
     results |= {rule.id: _SWITCHED_OFF for rule in ruleset.switched_off}
 
+    save_finding_counts(file)
+    save_score_inputs(file, scoring.kept(tallies))
     save_template_scores(file, scoring.by_template(tallies))
     coverage = describe_coverage(file, record, model, facets, final_urls)
     summary = _summary(record, tallies, scoring, writer, coverage)

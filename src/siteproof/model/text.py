@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 # C0 and C1 controls, line separators, and the marks that reorder text on a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -77,3 +78,13 @@ def roughly(count: int) -> str:
 def file_size(size: int) -> str:
     """Format a number of bytes in powers of 1,000, as in "512 KB" and "2.5 MB"."""
     return f"{size / 1e6:.1f} MB".replace(".0 ", " ") if size >= 999_500 else f"{size / 1e3:.0f} KB"
+
+
+def searchable(text: str, *, as_query: bool = False) -> str:
+    """Return the text as a search compares it: with its case folded and its accents joined to their letters.
+
+    Unless it is the query, a text with URL escapes is followed by its decoded form, so that either can be found.
+    """
+    if "%" in text and not as_query:
+        text = f"{text}\n{unquote(text)}"
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())

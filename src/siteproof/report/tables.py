@@ -1,9 +1,13 @@
 """The tables that CSV and XLSX share. Columns have the names of the JSON's fields."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
+import msgspec
+
+from siteproof.model.lists.columns import ID_WIDTH, LIST_SEPARATOR, LISTS, ListColumn
 from siteproof.model.results.columns import NUMBER_WIDTH, SENTENCE_WIDTH, URL_WIDTH, in_order
 from siteproof.model.results.page_kinds import kind_of
 from siteproof.model.results.records import PAGE_COLUMNS, Cause, PageInfo
@@ -12,8 +16,6 @@ from siteproof.report.source import Reportable
 Cell = str | int | float | bool | None
 Row = tuple[Cell, ...]
 
-_ID_WIDTH = 19
-_LIST_SEPARATOR = " | "
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ _CAUSES = (
     Column("fix", 110),
     Column("rule_id", 28),
     Column("accepted"),
-    Column("id", _ID_WIDTH),
+    Column("id", ID_WIDTH),
 )
 _TASK = (
     Column("example", URL_WIDTH),
@@ -63,7 +65,7 @@ _TEMPLATES = (
     Column("cause_count"),
     Column("url_patterns", URL_WIDTH),
     Column("examples", URL_WIDTH),
-    Column("id", _ID_WIDTH),
+    Column("id", ID_WIDTH),
 )
 _PARAMETERS = (
     Column("name", 24),
@@ -74,39 +76,6 @@ _PARAMETERS = (
     Column("indexable"),
     Column("component", 30),
     Column("examples", URL_WIDTH),
-)
-_ISSUES = (
-    Column("severity"),
-    Column("rule_id", 28),
-    Column("url", URL_WIDTH),
-    Column("detail", SENTENCE_WIDTH),
-    Column("target", URL_WIDTH),
-    Column("line", field="evidence.line"),
-    Column("snippet", SENTENCE_WIDTH, "evidence.snippet"),
-    Column("accepted"),
-    Column("accepted_reason", 30),
-    Column("cause_id", _ID_WIDTH),
-    Column("fingerprint", _ID_WIDTH),
-    Column("column", field="evidence.column"),
-    Column("selector", 40, "evidence.selector"),
-)
-# The columns of pages as first released. Spreadsheets may rely on their order, so newer columns come after them.
-_FIRST_OF_PAGES = (
-    *("url", "state", "status", "indexable", "title", "description", "canonical", "word_count", "depth", "inlinks"),
-    *("equity", "in_sitemap", "lastmod", "response_ms", "size", "content_type", "rendered", "redirects_to"),
-    *("blocked_by", "reached_from"),
-)
-_PAGES = [column for column in in_order(PAGE_COLUMNS, _FIRST_OF_PAGES) if column.value_type is not dict]
-_PAGE_LISTS = [column.name for column in PAGE_COLUMNS if column.value_type is list]
-_PAGE_MAPPINGS = [column for column in PAGE_COLUMNS if column.value_type is dict]
-_LINKS = (
-    Column("source", URL_WIDTH),
-    Column("target", URL_WIDTH),
-    Column("text", 40),
-    Column("status"),
-    Column("internal"),
-    Column("place", 12),
-    Column("line"),
 )
 _REDIRECTS = (
     Column("url", URL_WIDTH),
@@ -134,29 +103,27 @@ def parameters(audit: Reportable) -> Table:
 
 
 def issues(audit: Reportable) -> Table:
-    return _table("issues", _ISSUES, audit.issues())
+    return list_table("issues", LISTS["issues"], audit.issues())
 
 
 def pages(audit: Reportable) -> Table:
-    """Return the table of pages. Each key of a mapping, such as `extracted`, becomes a column at the end.
-
-    The pages are read twice, since any of them may be the first to have a key.
-    """
-    keys = {
-        (column.name, key): column.width
-        for page in audit.pages()
-        for column in _PAGE_MAPPINGS
-        for key in getattr(page, column.name) or ()
-    }
-    columns = (
-        *(Column(column.name, column.width) for column in _PAGES),
-        *(Column(f"{name}.{key}", width) for (name, key), width in keys.items()),
-    )
-    return Table("pages", columns, (_page_row(page, keys) for page in audit.pages()))
+    """Return the table of pages. Each [[extract]] has a column at the end."""
+    return list_table("pages", [one for one in audit.list_columns("pages") if one.type != "mapping"], audit.pages())
 
 
 def links(audit: Reportable) -> Table:
-    return _table("links", _LINKS, audit.links())
+    return list_table("links", LISTS["links"], audit.links())
+
+
+def assets(audit: Reportable) -> Table:
+    return list_table("assets", LISTS["assets"], audit.assets())
+
+
+def list_table(name: str, columns: Sequence[ListColumn], records: Iterable[object]) -> Table:
+    """Return a table with these columns of a list's records."""
+    readers = [_cell_reader(column) for column in columns]
+    rows = (tuple([read(record) for read in readers]) for record in records)  # noqa: C409 (a list is quicker)
+    return Table(name, tuple(Column(column.name, column.width) for column in columns), rows)
 
 
 def redirects(audit: Reportable) -> Table:
@@ -171,17 +138,15 @@ def _task_cells(cause: Cause, template_names: Mapping[str, str]) -> Row:
     return (example, cause.urgent, *where, cause.why, *markup, *map(_as_cell, lists))
 
 
-def _page_row(page: PageInfo, keys: Iterable[tuple[str, str]]) -> Row:
-    cells: dict[str, Cell] = {column.name: getattr(page, column.name) for column in _PAGES}
-    if page.status is None or kind_of(page) == "unread":
-        cells["indexable"] = None  # Not known, which is not the same as false.
-    for name in _PAGE_LISTS:
-        cells[name] = _as_cell(getattr(page, name))
-    return (*cells.values(), *(_as_cell((getattr(page, name) or {}).get(key, "")) for name, key in keys))
+def _cell_reader(column: ListColumn) -> Callable[[Any], Cell]:
+    read = column.value_of
+    if column.type == "mapping":
+        return lambda record: msgspec.json.encode(read(record)).decode()
+    return (lambda record: _as_cell(read(record))) if column.type == "list" else read
 
 
 def _as_cell(value: Cell | list[str]) -> Cell:
-    return _LIST_SEPARATOR.join(value) if isinstance(value, list) else value
+    return LIST_SEPARATOR.join(value) if isinstance(value, list) else value
 
 
 def _table(name: str, columns: tuple[Column, ...], records: Iterable[object]) -> Table:

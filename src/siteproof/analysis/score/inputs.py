@@ -10,6 +10,7 @@ from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.score.formula import Fault, group_scores, score
 from siteproof.analysis.structure.model import SiteModel
 from siteproof.model.facts.page import Page
+from siteproof.model.lists.segments import ScoreInputs
 from siteproof.model.results.findings import Category, Severity
 from siteproof.model.url.parsing import are_twins_either_way, is_web
 from siteproof.rules.helpers.subjects import content_page
@@ -60,6 +61,19 @@ class Scoring:
         scores = group_scores(self._model.template, len(templates), self._content, self._faults(counting), hidden)
         return {template.id: one for template, one in zip(templates, scores, strict=True)}
 
+    def kept(self, tallies: Sequence[Tally]) -> ScoreInputs:
+        """Return what the audit keeps for the scores of segments."""
+        counting = _counting(tallies)
+        return ScoreInputs(
+            content=self._content.tobytes(),
+            hidden=self._hidden(counting).tobytes(),
+            side=self._side.tobytes(),
+            home_id=int(self._home_id),
+            categories={tally.rule.id: tally.rule.info.category.value for tally in counting},
+            site_rules=[tally.rule.id for tally in counting if tally.rule.reach is Reach.SITE],
+            checked={name: checked.tobytes() for name, _, checked in self._categories(tallies)},
+        )
+
     def _hidden(self, tallies: Iterable[Tally]) -> Mask:
         """Return a mask of the URLs that a finding keeps out of search results."""
         hidden = np.zeros(len(self._content), dtype=bool)
@@ -75,17 +89,20 @@ class Scoring:
     def by_category(self, tallies: Sequence[Tally]) -> dict[str, int]:
         """Return each category's score, leaving out those in which nothing could be checked."""
         scores = {}
+        for name, counting, checked in self._categories(tallies):
+            pages = checked & self._content
+            scores[name] = score(pages if pages.any() else checked, self._faults(counting), side=self._side)
+        return scores
+
+    def _categories(self, tallies: Sequence[Tally]) -> Iterator[tuple[str, list[Tally], Mask]]:
+        """Yield each category in which something was checked, with its tallies and the URLs that they judged."""
         for category in Category:
             if counting := _counting(tally for tally in tallies if tally.rule.info.category is category):
                 checked = np.zeros(len(self._content), dtype=bool)
                 for tally in counting:
                     if tally.rule.reach is not Reach.SITE:
                         checked |= tally.judged() | self._failing(tally.rule.id) if tally.failed else tally.judged()
-                pages = checked & self._content
-                scores[category.value] = score(
-                    pages if pages.any() else checked, self._faults(counting), side=self._side
-                )
-        return scores
+                yield category.value, counting, checked
 
     def _faults(self, tallies: Iterable[Tally]) -> Iterator[Fault]:
         for tally in tallies:

@@ -86,7 +86,8 @@ class LinkReader:
                     break
                 shown = mask_passwords(href) if "@" in href else href
                 at = holder or anchor
-                links[url] = Link(shown[:MAX_HREF_CHARS], text, at.source_line, place, at.source_col)
+                rel = rel[:_MAX_TEXT_CHARS].lower() if (rel := anchor.attr("rel")) else ""
+                links[url] = Link(shown[:MAX_HREF_CHARS], text, at.source_line, place, at.source_col, rel)
             urls.append(url)
         self.is_full = self.is_full or len(urls) - first < len(anchors) or characters > _MAX_CHARACTERS
         self._anchors += anchors[: len(urls) - first]

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from siteproof.inputs.config.values import GivenValue, invalid_config, validation_error
-from siteproof.model.config.rule_config import Accept, Check, Extract, RuleConfig, TemplateChange
+from siteproof.model.config.rule_config import Accept, Check, Extract, RuleConfig, Segment, TemplateChange
 from siteproof.model.config.setting_types import NEW_INPUT
 from siteproof.model.errors import InputError, did_you_mean
 from siteproof.model.text import printable, shorten
@@ -17,6 +17,7 @@ _ENTRIES: dict[str, type[BaseModel]] = {
     "check": Check,
     "extract": Extract,
     "template": TemplateChange,
+    "segment": Segment,
 }
 _SYNONYMS = {
     **dict.fromkeys(("css", "select"), "selector"),

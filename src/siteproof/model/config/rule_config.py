@@ -147,6 +147,20 @@ class TemplateChange(_OnPages):
         return self
 
 
+class Segment(_OnPages):
+    """A name for some pages. With both `url` and `where`, a page must match both."""
+
+    name: Annotated[_Words, Field(max_length=100)] = Field(description="What to call it.")
+    url: Patterns = Field((), description="A pattern, or a list of them, for its pages.")
+    where: _Words | None = Field(None, description="An SQL condition over the columns of pages.")
+
+    @model_validator(mode="after")
+    def _chooses(self) -> Self:
+        if not self.url and not self.where:
+            raise ValueError("needs url, where or both")
+        return self
+
+
 class RuleConfig(_Table):
     rules: dict[str, Annotated[RuleChange, BeforeValidator(_spelled_out, json_schema_input_type=_ShortChange)]] = Field(
         default={}, description='By rule id: "off", a severity, or a table of enabled, severity and thresholds.'
@@ -157,3 +171,4 @@ class RuleConfig(_Table):
     template: list[TemplateChange] = Field(
         default=[], max_length=MAX_ENTRIES, description="Names and types of templates."
     )
+    segment: list[Segment] = Field(default=[], max_length=MAX_ENTRIES, description="Names for sets of pages.")

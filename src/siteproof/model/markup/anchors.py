@@ -15,6 +15,7 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
     line: int | None
     place: Place = ""
     column: int | None = None
+    rel: str | None = None  # In lower case. It is None in older audits.
 
     @property
     def snippet(self) -> str:

@@ -23,8 +23,9 @@ class PageColumn(Struct, frozen=True):
     sql: str | None = None  # The view's expression. By default it is the table's column with the field's name.
     known_if: str | None = None  # A condition on the view's columns. Where it does not hold, the record has None.
     masked: bool = True  # Whether secrets are masked in its text.
-    sortable: bool = False  # Whether the API and the dashboard can sort by it.
-    heading: str | None = None  # A column with a heading is shown in the dashboard's table of pages.
+    heading: str | None = None  # By default its name, as words.
+    help: str = ""  # A sentence for the documentation and the dashboard.
+    is_default: bool = False  # Whether a table shows it when no columns are chosen.
     width: int = NUMBER_WIDTH  # In characters, in a workbook.
 
     # `declared_columns` fills these in from the field.

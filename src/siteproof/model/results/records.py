@@ -1,11 +1,13 @@
 """The records of a finished audit. Their fields are those of the JSON output and of the Python API."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
 from siteproof.model.errors import SiteproofError
 from siteproof.model.facts.outcomes import BlockReason, State
+from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.columns import SENTENCE_WIDTH, URL_WIDTH, PageColumn, declared_columns
 from siteproof.model.results.findings import Category, Outcome, Severity
 from siteproof.model.results.structure import PageType, Where
@@ -205,6 +207,20 @@ class Event(Struct, kw_only=True, frozen=True):
     message: str
 
 
+class Exclusion(StrEnum):
+    """Why a URL is not indexable."""
+
+    STATUS = "status"
+    REDIRECT = "redirect"
+    NOINDEX = "noindex"
+    REFRESH = "refresh"
+    EXPIRED = "expired"
+    CANONICAL = "canonical"
+
+
+_LENGTH = "iif(visits.word_count IS NULL, NULL, coalesce(length(visits.{}), 0))"
+
+
 class PageInfo(Struct, kw_only=True, frozen=True):
     """One URL of the site. `depth` is in clicks from the start, and `equity` is 1 for an average page.
 
@@ -214,42 +230,97 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     """
 
     # Each field declares a column of the `pages` view and of every output. `PageColumn` says how to add one.
-    url: Annotated[str, PageColumn("urls", width=URL_WIDTH)]
+    url: Annotated[str, PageColumn("urls", width=URL_WIDTH, heading="URL", is_default=True, help="Its address.")]
     state: Annotated[
         State,
-        PageColumn("visits", "coalesce(visits.state, iif(blocked.reason IS NULL, 'unvisited', 'blocked'))", width=12),
+        PageColumn(
+            "visits",
+            "coalesce(visits.state, iif(blocked.reason IS NULL, 'unvisited', 'blocked'))",
+            width=12,
+            help="How its request ended.",
+        ),
     ]
-    status: Annotated[int | None, PageColumn("visits", sortable=True)]
-    redirects_to: Annotated[str | None, PageColumn("visits", "target.url", width=URL_WIDTH)]
+    status: Annotated[int | None, PageColumn("visits", is_default=True, help="Its own HTTP status.")]
+    redirects_to: Annotated[str | None, PageColumn("visits", "target.url", width=URL_WIDTH, help="The next hop.")]
     blocked_by: Annotated[
-        BlockReason | None, PageColumn("blocked", "iif(visits.state IS NULL, blocked.reason, NULL)", width=16)
+        BlockReason | None,
+        PageColumn("blocked", "iif(visits.state IS NULL, blocked.reason, NULL)", width=16, help="Why it was not read."),
     ]
-    depth: Annotated[int | None, PageColumn("graph", sortable=True, heading="Clicks")]
-    reached_from: Annotated[str | None, PageColumn("graph", "parent.url", width=URL_WIDTH)]
-    title: Annotated[str | None, PageColumn("visits", width=SENTENCE_WIDTH)]
-    description: Annotated[str | None, PageColumn("visits", width=SENTENCE_WIDTH)]
-    canonical: Annotated[str | None, PageColumn("visits", width=URL_WIDTH)]
-    word_count: Annotated[int | None, PageColumn("visits", sortable=True, heading="Words")]
+    depth: Annotated[int | None, PageColumn("graph", is_default=True, help="The fewest clicks from the start page.")]
+    reached_from: Annotated[
+        str | None, PageColumn("graph", "parent.url", width=URL_WIDTH, help="The page before it on a shortest path.")
+    ]
+    title: Annotated[str | None, PageColumn("visits", width=SENTENCE_WIDTH, is_default=True, help="Its title.")]
+    description: Annotated[str | None, PageColumn("visits", width=SENTENCE_WIDTH, help="Its meta description.")]
+    canonical: Annotated[str | None, PageColumn("visits", width=URL_WIDTH, help="The canonical URL that it names.")]
+    word_count: Annotated[int | None, PageColumn("visits", heading="Words", is_default=True, help="Its visible words.")]
     indexable: Annotated[
         bool | None,
-        PageColumn("visits", "coalesce(visits.indexable, 0)", known_if="word_count IS NOT NULL OR status != 200"),
+        PageColumn(
+            "visits",
+            "coalesce(visits.indexable, 0)",
+            known_if="word_count IS NOT NULL OR status != 200",
+            help="Whether search engines may index it.",
+        ),
     ]
-    in_sitemap: Annotated[bool, PageColumn("sitemap_urls", "sitemap_urls.url_id IS NOT NULL")]
-    lastmod: Annotated[str | None, PageColumn("sitemap_urls", masked=False, width=22)]
-    inlinks: Annotated[int, PageColumn("graph", "coalesce(graph.inlinks, 0)", sortable=True, heading="Inlinks")]
-    equity: Annotated[float | None, PageColumn("graph", sortable=True, heading="Equity")]
-    rendered: Annotated[bool, PageColumn("visits", "coalesce(visits.rendered, 0)")]
-    response_ms: Annotated[int | None, PageColumn("visits", sortable=True, heading="Time, ms")]
-    content_type: Annotated[str | None, PageColumn("visits", masked=False, width=24)]
-    size: Annotated[int | None, PageColumn("visits", width=10)]
-    extracted: Annotated[dict[str, list[str]], PageColumn("visits", width=30)]
-    template: Annotated[str | None, PageColumn("page_roles", masked=False, width=18)]
-    page_type: Annotated[PageType | None, PageColumn("page_roles", width=10)]
-    meant_for_search: Annotated[bool | None, PageColumn("page_roles", width=16)]
+    in_sitemap: Annotated[
+        bool, PageColumn("sitemap_urls", "sitemap_urls.url_id IS NOT NULL", help="Whether a sitemap lists it.")
+    ]
+    lastmod: Annotated[str | None, PageColumn("sitemap_urls", width=22, help="The date that its sitemap gives.")]
+    inlinks: Annotated[
+        int, PageColumn("graph", "coalesce(graph.inlinks, 0)", is_default=True, help="How many pages link to it.")
+    ]
+    equity: Annotated[float | None, PageColumn("graph", help="Its share of internal links. An average page has 1.")]
+    rendered: Annotated[bool, PageColumn("visits", "coalesce(visits.rendered, 0)", help="Whether a browser loaded it.")]
+    response_ms: Annotated[int | None, PageColumn("visits", heading="Time, ms", help="How long its response took.")]
+    content_type: Annotated[str | None, PageColumn("visits", masked=False, width=24, help="Its media type.")]
+    size: Annotated[int | None, PageColumn("visits", width=10, heading="Size, bytes", help="The size of its response.")]
+    extracted: Annotated[dict[str, list[str]], PageColumn("visits", width=30, help="The values of each [[extract]].")]
+    template: Annotated[
+        str | None, PageColumn("page_roles", masked=False, width=18, heading="Template id", help="Its template's id.")
+    ]
+    page_type: Annotated[PageType | None, PageColumn("page_roles", width=10, help="What it is for.")]
+    meant_for_search: Annotated[
+        bool | None, PageColumn("page_roles", width=16, help="Whether the site wants it found. Null if unclear.")
+    ]
     template_name: Annotated[
         str | None,
-        PageColumn("page_roles", "(SELECT name FROM templates WHERE templates.id = page_roles.template)", width=30),
+        PageColumn(
+            "page_roles",
+            "(SELECT name FROM templates WHERE templates.id = page_roles.template)",
+            width=30,
+            heading="Template",
+            help="Its template's name.",
+        ),
     ]
+    h1: Annotated[str | None, PageColumn("page_columns", width=40, heading="H1", help="Its first heading 1.")] = None
+    title_length: Annotated[
+        int | None, PageColumn("visits", _LENGTH.format("title"), help="In characters, and 0 with no title.")
+    ] = None
+    description_length: Annotated[
+        int | None, PageColumn("visits", _LENGTH.format("description"), help="In characters, and 0 with none.")
+    ] = None
+    robots: Annotated[
+        str | None, PageColumn("page_columns", width=20, help="The directives of its robots tags and headers.")
+    ] = None
+    not_indexable_because: Annotated[
+        Exclusion | None,
+        PageColumn(
+            "page_columns",
+            "iif(visits.status != 200, iif(visits.redirects_to, 'redirect', 'status'), not_indexable_because)",
+            width=12,
+            help="Null unless `indexable` is false.",
+        ),
+    ] = None
+    language: Annotated[str | None, PageColumn("page_columns", help="Its `lang` attribute, in lower case.")] = None
+    outlinks: Annotated[int | None, PageColumn("page_columns", help="How many of the site's URLs it links to.")] = None
+    external_links: Annotated[int | None, PageColumn("page_columns", help="How many other URLs it links to.")] = None
+    schema_types: Annotated[
+        list[str] | None, PageColumn("page_columns", width=30, help="The types in its structured data.")
+    ] = None
+    findings: Annotated[
+        int | None, PageColumn("page_columns", is_default=True, help="Its findings, without notes and accepted ones.")
+    ] = None
 
 
 PAGE_COLUMNS = declared_columns(PageInfo)
@@ -265,6 +336,25 @@ class LinkInfo(Struct, kw_only=True, frozen=True):
     place: str
     internal: bool
     status: int | None
+    rel: str | None = None
+    final_url: str | None = None
+    final_status: int | None = None
+    broken: bool | None = None
+
+
+class AssetInfo(Struct, kw_only=True, frozen=True):
+    """A file that `pages` pages load. `status` is its own, and `broken` is null if it was not checked."""
+
+    url: str
+    kind: AssetKind
+    status: int | None
+    size: int | None
+    pages: int
+    content_type: str | None
+    internal: bool
+    final_url: str
+    final_status: int | None
+    broken: bool | None
 
 
 class RedirectInfo(Struct, kw_only=True, frozen=True):

@@ -22,22 +22,22 @@ _AFTER_SEMICOLON = re.compile(rf';(?="*+[{re.escape(_SIGNS)}])')
 
 
 def write_issues(out: BinaryIO, audit: Reportable) -> None:
-    _write(out, tables.issues(audit))
+    write_table(out, tables.issues(audit))
 
 
 def write_pages(out: BinaryIO, audit: Reportable) -> None:
-    _write(out, tables.pages(audit))
+    write_table(out, tables.pages(audit))
 
 
 def write_links(out: BinaryIO, audit: Reportable) -> None:
-    _write(out, tables.links(audit))
+    write_table(out, tables.links(audit))
 
 
 def write_redirects(out: BinaryIO, audit: Reportable) -> None:
-    _write(out, tables.redirects(audit))
+    write_table(out, tables.redirects(audit))
 
 
-def _write(out: BinaryIO, table: Table) -> None:
+def write_table(out: BinaryIO, table: Table) -> None:
     out.write(codecs.BOM_UTF8)  # Without it, Excel reads the file in the system's code page.
     # Most cells repeat, so each is spelled once. The csv module would look at every character of every row.
     cached_field = lru_cache(maxsize=_MAX_CACHED_CELLS, typed=True)(_field)

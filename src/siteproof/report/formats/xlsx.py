@@ -1,7 +1,9 @@
 """Writes a workbook: a summary, the causes, and the other tables. Rows go to temporary files, and not to memory."""
 
+import itertools
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,13 +48,34 @@ _SummaryBlock = tuple[str, list[tuple[str, Cell]]]
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
+    with _workbook(out) as book:
+        summary = book.add_worksheet("Summary")  # It comes first, but only the tables can say what they left out.
+        left_out = [note for table in _TABLES for note in _add_table(book, table(audit))]
+        _fill_summary(book, summary, _sections(audit, left_out))
+
+
+def write_table(out: BinaryIO, table: Table, warnings: Sequence[str]) -> None:
+    """Write one whole table. It goes on in further sheets if it is too long for one. Any notes come last."""
+    with _workbook(out) as book:
+        notes: list[tuple[str, Cell]] = [("Warning", warning) for warning in warnings]
+        rows = table.rows
+        for number in itertools.count(1):
+            name = table.name if number == 1 else f"{table.name} {number}"
+            notes += _add_table(book, Table(name, table.columns, islice(rows, MAX_ROWS)))
+            if (following := next(table.rows, None)) is None:
+                break
+            rows = itertools.chain([following], table.rows)
+        if notes:
+            _fill_summary(book, book.add_worksheet("Notes"), iter([("Notes", notes)]))
+
+
+@contextmanager
+def _workbook(out: BinaryIO) -> Iterator[Workbook]:
     with TemporaryDirectory(prefix="siteproof-", ignore_cleanup_errors=True) as folder:
         path = Path(folder) / "report.xlsx"
         book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"title": "Site audit", "comments": f"siteproof {VERSION}"})
-        summary = book.add_worksheet("Summary")  # It comes first, but only the tables can say what they left out.
-        left_out = [note for table in _TABLES for note in _add_table(book, table(audit))]
-        _fill_summary(book, summary, _sections(audit, left_out))
+        yield book
         try:
             book.close()
         except FileCreateError as error:

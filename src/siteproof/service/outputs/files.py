@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,10 +77,23 @@ def plan_outputs(paths: Sequence[str | os.PathLike[str]], format_name: str | Non
                 raise InputError("unknown_format", "Standard output has no name to tell a format by.", "Add --format.")
             outputs.append(Output(None, named))
         else:
-            path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
-            _check_writable(path, names_folder=text.endswith(("/", os.sep)) or not text)
+            path = _writable_path(text)
             outputs.append(Output(path, named or format_of(path)))
     return outputs
+
+
+def write_file(name: str | os.PathLike[str], protected: ProtectedFiles, write: Callable[[BinaryIO], None]) -> None:
+    """Write one file atomically, unless it is protected."""
+    path = _writable_path(os.fspath(name))
+    protected.check(path)
+    with _output_errors(path), _replacing(path) as file:
+        write(file)
+
+
+def _writable_path(text: str) -> Path:
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown ~name)
+    _check_writable(path, names_folder=text.endswith(("/", os.sep)) or not text)
+    return path
 
 
 def _write_sitemap(path: Path, audit: Reportable, protected: ProtectedFiles) -> list[Path]:

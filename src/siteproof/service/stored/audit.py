@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
 from msgspec import structs
 
@@ -16,6 +16,7 @@ from siteproof.model.results.changes import Changes, GateResult
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.insights import Insights
 from siteproof.model.results.records import (
+    AssetInfo,
     BlockedUrl,
     Cause,
     Event,
@@ -46,16 +47,22 @@ from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask
 from siteproof.store.audit.rule_traits import read_rule_traits
 from siteproof.store.masking import Masker
-from siteproof.store.queries.links import StoredLinks
-from siteproof.store.queries.results import StoredResults, UrlFilter
+from siteproof.store.queries.targets import Targets
+from siteproof.store.lists.parts import cause_parts, causes_within
+from siteproof.model.config.rule_config import Segment
+from siteproof.model.lists.columns import ListColumn, ListName, column_named
+from siteproof.model.lists.query import Query, ViewOptions
+from siteproof.model.lists.segments import SegmentInfo
+from siteproof.report.digest import cut_short_notice
+from siteproof.service.lists.lists import AUDIT_AGAIN, NO_STRUCTURE, Lists, least_severity
+from siteproof.service.lists.view import View
+from siteproof.store.queries.results import StoredResults
 from siteproof.store.queries.structure import causes_on, pages_with_role, read_templates, template_names
 from siteproof.store.queries.withheld import withheld_from
 
 T = TypeVar("T")
 
 _FIRST_FACTS_WITH_STRUCTURE = 2
-_NO_STRUCTURE = "This audit has no templates or page types: an earlier siteproof made it, and did not record them."
-_AUDIT_AGAIN = "Audit the site again to get them."
 
 
 class Audit:
@@ -77,9 +84,10 @@ class Audit:
         self._protected = ProtectedFiles().with_audit(path).with_url_list(url_list).with_folder(record.folder)
         self._origin = origin_of(record.start_url)
         self._results = StoredResults(file, self._origin)
-        self._links = StoredLinks(file)
         self._parameters = verdicts.parameters
         self._has_structure = record.facts_version >= _FIRST_FACTS_WITH_STRUCTURE
+        self._lists = Lists(file, self._results, self._origin, verdicts.rules, has_structure=self._has_structure)
+        self._limit: Mask | None = None  # The pages of the segment that this audit is limited to, by URL id.
         self.id: str = record.audit_id
         self.path: Path = path
         self.summary: Summary = verdicts.summary
@@ -104,15 +112,20 @@ class Audit:
         """Where the audited folder or preview will be published, if that was given."""
         return self._file.settings().base_url
 
-    @cached_property
+    @property
     def template_names(self) -> dict[str, str]:
         """The name of each template by its id, those with the most pages first."""
-        return template_names(self._file, self._mask)
+        return self._lists.template_names
 
     @property
     def structure_notice(self) -> str | None:
         """Why the audit has no templates or page types and what to do, if an earlier release made it."""
-        return None if self._has_structure else f"{_NO_STRUCTURE} {_AUDIT_AGAIN}"
+        return None if self._has_structure else f"{NO_STRUCTURE} {AUDIT_AGAIN}"
+
+    @property
+    def list_warnings(self) -> list[str]:
+        """A notice if the audit is partial, so that a short list cannot pass for a clean site."""
+        return [f"This audit is partial. {notice}"] if (notice := cut_short_notice(self)) else []
 
     def causes(
         self,
@@ -121,22 +134,40 @@ class Audit:
         *,
         template: str | None = None,
         page_type: PageType | str | None = None,
+        segment: str | None = None,
     ) -> Iterator[Cause]:
         """Iterate over the causes to fix, the most important first. Those that the config accepts come last.
 
-        `rule` matches any of a cause's `rule_ids`.
-        `template`, an id or a name, and `page_type` keep the causes with a finding on such a page.
+        `rule` matches any of a cause's `rule_ids`. `template`, an id or a name, and `page_type` keep the causes with
+        a finding on such a page. So does `segment`, which also counts only those findings.
         """
-        rule_ids, least = set(self._rule_ids(rule, None)), _least(severity)
+        rule_ids, least = set(self._lists.rule_ids(rule, None)), least_severity(severity)
         causes = (
             one
             for one in self._results.causes()
             if one.severity.rank <= least.rank and not rule_ids.isdisjoint(one.rule_ids)
         )
-        if (on := self._pages_with_role(template, page_type)) is not None:
-            cause_ids = causes_on(self._file, on)
+        if (on := self._lists.pages_of(Query(template=template, page_type=page_type))) is not None:
+            cause_ids = cause_parts(self._file, on)
             causes = (cause for cause in causes if cause.id in cause_ids)
+        if (on := self._lists.pages_of(Query(segment=segment), self._limit)) is not None:
+            causes = causes_within(self._file, causes, on)
         return self._kept_open(causes)
+
+    def view(self, name: ListName, query: Query | None = None) -> View[Any]:
+        """Return a view of "pages", "issues", "links" or "assets". The methods with those names are short for this."""
+        query = query or Query()
+        columns = self._lists.columns(name, query.columns)
+        return View(self, self._lists.select(name, query, self._limit), columns, query.offset, query.limit)
+
+    def list_columns(self, name: ListName) -> tuple[ListColumn, ...]:
+        """Return the columns of a list. Pages also have one for each [[extract]] of this audit."""
+        return self._lists.source(name).columns
+
+    def count_by(self, name: ListName, column: str, query: Query | None = None) -> dict[Any, int]:
+        """Return how many of the matching rows have each value of a column, the commonest first."""
+        selection = self._lists.select(name, query or Query(), self._limit)
+        return selection.source.count_by(column_named(column, selection.source.columns, name), selection.rows())
 
     def issues(
         self,
@@ -144,35 +175,51 @@ class Audit:
         severity: Severity | str | None = None,
         url: str | None = None,
         cause: str | None = None,
-        *,
-        template: str | None = None,
-        page_type: PageType | str | None = None,
-    ) -> Iterator[Issue]:
+        **options: Unpack[ViewOptions],
+    ) -> View[Issue]:
         """Iterate over the findings, the worst first.
 
         `severity` means that or worse. `url` is a pattern, or one page's full URL. `cause` is an id, or its start.
         """
-        rule_ids, cause_id = self._rule_ids(rule, severity), self._cause_id(cause) if cause else None
-        on = self._pages_with_role(template, page_type)
-        return self._kept_open(self._results.issues(rule_ids, self._url_filter(url), cause_id, on, _least(severity)))
+        return self.view("issues", Query(rule=rule, severity=severity, url=url, cause=cause, **options))
 
     def pages(
         self,
         url: str | None = None,
         rule: str | Iterable[str] | None = None,
         severity: Severity | str | None = None,
-        *,
-        template: str | None = None,
-        page_type: PageType | str | None = None,
-    ) -> Iterator[PageInfo]:
+        **options: Unpack[ViewOptions],
+    ) -> View[PageInfo]:
         """Iterate over the site's URLs, read or not. With `rule` or `severity`, keep those with such a finding."""
-        rule_ids = self._rule_ids(rule, severity) if rule or severity else None
-        on = self._pages_with_role(template, page_type)
-        return self._kept_open(self._results.pages(self._url_filter(url), rule_ids, on, _least(severity)))
+        return self.view("pages", Query(url=url, rule=rule, severity=severity, **options))
+
+    def links(self, to: str | None = None, from_: str | None = None, **options: Unpack[ViewOptions]) -> View[LinkInfo]:
+        """Iterate over each page's first link to each URL. `to` and `from_` are a URL, a path or a pattern."""
+        return self.view("links", Query(to=to, from_=from_, **options))
+
+    def assets(self, from_: str | None = None, **options: Unpack[ViewOptions]) -> View[AssetInfo]:
+        """Iterate over the images, scripts, stylesheets and other files that pages load, broken ones too."""
+        return self.view("assets", Query(from_=from_, **options))
+
+    def use_segments(self, segments: Iterable[Segment]) -> None:
+        """Add segments to those that the audit was run with. One with the same name replaces the earlier."""
+        self._lists.segments.add(segments)
+
+    def check_segment(self, segment: Segment) -> None:
+        """Raise InputError if the segment's condition cannot be used."""
+        self._lists.segments.pages_of(segment)
+
+    def segments(self) -> Iterator[SegmentInfo]:
+        """Iterate over the segments, each with its score: your own, and then templates, page types and languages."""
+        yield from map(self._lists.segments.describe, self._lists.segments.all())
+
+    def segment(self, name: str) -> SegmentInfo:
+        """Return one segment by its name or its key."""
+        return self._lists.segments.describe(self._lists.segments.find(name))
 
     def templates(self, template: str | None = None, page_type: PageType | str | None = None) -> Iterator[TemplateInfo]:
         """Iterate over the site's templates, those with the most pages first. `template` is one's id or name."""
-        template_id, kind = self._role(template, page_type)
+        template_id, kind = self._lists.role(template, page_type)
         found = read_templates(self._file, self._mask)
         return self._kept_open(one for one in found if template_id in (None, one.id) and kind in (None, one.page_type))
 
@@ -190,13 +237,9 @@ class Audit:
         page_id = self._results.page_id(absolute) if absolute else None
         return self._results.page_detail(page_id) if page_id else None
 
-    def links(self) -> Iterator[LinkInfo]:
-        """Iterate over each page's first link to each URL."""
-        yield from self._links.links()
-
     def redirects(self) -> Iterator[RedirectInfo]:
         """Iterate over the site's URLs that redirect, each followed to its end."""
-        yield from self._links.redirects()
+        yield from Targets(self._file).redirects()
 
     def rule_help(self) -> dict[str, RuleInfo]:
         """Return the help of each rule that ran, as it stood then, by rule id."""
@@ -260,62 +303,19 @@ class Audit:
         """Yield the rows while keeping the audit alive, so that `open_audit(...).pages()` can be read."""
         yield from rows
 
-    def _rule_ids(self, rule: str | Iterable[str] | None, severity: Severity | str | None) -> list[str]:
-        """Return the ids of the rules with findings that match both filters, or raise InputError for a bad filter."""
-        least = _least(severity)
-        wanted = [rule] if isinstance(rule, str) else list(rule or ())
-        for rule_id in wanted:
-            if rule_id not in self.rules:
-                next_action = did_you_mean(rule_id, self.rules, "Run `siteproof rules` to list them.")
-                raise InputError("unknown_rule", f'This audit ran no rule "{rule_id}".', next_action)
-        return [rule_id for rule_id in self._results.rules_with_findings(least) if not wanted or rule_id in wanted]
-
-    def _role(self, template: str | None, page_type: PageType | str | None) -> tuple[str | None, PageType | None]:
-        """Return the template's id and the page type that were asked for, or raise InputError for a bad filter."""
-        if (template or page_type) and not self._has_structure:
-            raise InputError("invalid_argument", _NO_STRUCTURE, _AUDIT_AGAIN)
-        template_id = find_template(template, self.template_names) if template else None
-        return template_id, find_page_type(page_type) if page_type else None
-
-    def _pages_with_role(self, template: str | None, page_type: PageType | str | None) -> Mask | None:
-        return pages_with_role(self._file, *self._role(template, page_type))
-
-    def _cause_id(self, prefix: str) -> str:
-        found = self._results.cause_ids(prefix)
-        if len(found) != 1:
-            message = f'{"Several causes" if found else "No cause"} of this audit can be "{prefix}".'
-            raise InputError("invalid_argument", message, "Run `siteproof causes` to see their ids.")
-        return found[0]
-
-    def _url_filter(self, text: str | None) -> UrlFilter | None:
-        if not text or not text.strip():
-            return None
-        if (url := parse_absolute(text)) and self._results.page_id(url):
-            return url.__eq__
-        try:
-            refuse_regexes([text])
-            return Pattern(checked_patterns([text])[0]).matches
-        except ValueError as error:
-            raise InputError("invalid_argument", f"The URL filter {error}.", "Give a simpler pattern.") from None
-
 
 def protect(audit: Audit, options: Options, *, baseline: Path | None = None, source: Path | None = None) -> Audit:
-    """Keep the audit's reports from replacing the files that it was made from or opened with."""
+    """Keep the audit's reports from replacing the files that it was made from or opened with.
+
+    The config's segments work on it too.
+    """
     audit._protected = audit._protected.with_options(options).with_baseline(baseline).with_audit(source)
+    audit.use_segments(options.rules.segment)
     return audit
 
 
 def protected_files(audit: Audit) -> ProtectedFiles:
     return audit._protected
-
-
-def _least(severity: Severity | str | None) -> Severity:
-    """Return the mildest severity that a filter lets through, or raise InputError if there is none by that name."""
-    try:
-        return Severity(severity.lower()) if severity else Severity.INFO
-    except ValueError:
-        next_action = f"Choose one of {', '.join(Severity)}."
-        raise InputError("invalid_argument", f'There is no severity "{severity}".', next_action) from None
 
 
 def _close(file: AuditFile, clean_up: Callable[[], None] | None) -> None:

@@ -76,6 +76,10 @@ class UrlTable:
             url_id = self._sql.execute(query, (address, f"{address}?", f"{address}@")).fetchone()[0]
         return url_id
 
+    def find_asset(self, url: str) -> int | None:
+        """Return the id that `asset_id` gave, or None if it gave none."""
+        return self.find_exact(self._policy.clean(url))
+
     def find_exact(self, url: str) -> int | None:
         row = self._sql.execute("SELECT id FROM urls WHERE url = ?", (url,)).fetchone()
         return row[0] if row else None

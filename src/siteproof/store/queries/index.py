@@ -24,17 +24,7 @@ CAUSE_RANK = f"""accepted IS NOT NULL, NOT ({IS_URGENT}), severity_rank, reach D
 # A cause's rules, the root's first, each with a severity that its findings have. In format 1 a cause had one.
 CAUSE_RULES = "coalesce(rules, rule_id || ':' || severity)"
 
-SORTABLE_COLUMNS = {column.name: column for column in PAGE_COLUMNS if column.sortable}
 _PAGES_PER_BLOCK = 128
-
-
-@dataclass(frozen=True)
-class PageArrays:
-    """The sort keys and kind of each page, in the order that the pages were found. An unknown key is NaN."""
-
-    ids: Ids
-    columns: dict[str, NDArray[np.float32]]
-    kind: NDArray[np.uint8]  # Each page's position in PAGE_KINDS.
 
 
 @dataclass(frozen=True)
@@ -69,23 +59,15 @@ class LinkBlocks:
     targets: list[Ids]
 
 
-def page_arrays(file: AuditFile) -> PageArrays:
-    fields = [("id", np.uint32), ("page kind", np.uint8), *((name, np.float32) for name in SORTABLE_COLUMNS)]
-    keys = ", ".join(map(_sort_key_sql, SORTABLE_COLUMNS.values()))
-    rows = file.rows(f"SELECT id, state, status, indexable, word_count IS NOT NULL, {keys} FROM pages ORDER BY id")
-    table = np.fromiter(
-        ((row[0], _kind_number(*row[1:5]), *row[5:]) for row in rows), dtype=fields
-    )  # None becomes NaN.
-    columns = {name: table[name].copy() for name in SORTABLE_COLUMNS}
-    return PageArrays(table["id"].copy(), columns, table["page kind"].copy())
+def page_ids(file: AuditFile) -> Ids:
+    """Return the ids of the pages, in the order that they were found."""
+    return np.fromiter((row[0] for row in file.rows("SELECT id FROM pages ORDER BY id")), dtype=np.uint32)
 
 
-def _sort_key_sql(column: PageColumn) -> str:
-    """Return SQL for a number that sorts as the column does: the value itself, or a text's rank."""
-    value = value_sql(column)
-    if column.value_type in (int, float, bool):
-        return value
-    return f"iif({value} IS NULL, NULL, dense_rank() OVER (ORDER BY {value}))"
+def page_kinds(file: AuditFile) -> NDArray[np.uint8]:
+    """Return the position in PAGE_KINDS of each of `page_ids`."""
+    rows = file.rows("SELECT state, status, indexable, word_count IS NOT NULL FROM pages ORDER BY id")
+    return np.fromiter((_kind_number(*row) for row in rows), dtype=np.uint8)
 
 
 @cache

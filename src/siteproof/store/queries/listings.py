@@ -16,23 +16,16 @@ from siteproof.model.text import storable
 from siteproof.model.url.secrets import MASK
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.cache import cached
+from siteproof.store.lists.pages import PageList
 from siteproof.store.queries.index import (
     IS_URGENT,
-    SORTABLE_COLUMNS,
     cause_arrays,
     issue_arrays,
     link_blocks,
-    page_arrays,
 )
 from siteproof.store.queries.page_rows import SELECT_PAGES
 from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
 from siteproof.store.queries.structure import pages_with_role, url_count
-
-if TYPE_CHECKING:  # A type checker cannot read a Literal that is computed. The API validates against it.
-    PageOrder = str
-else:
-    PageOrder = Literal["found", *SORTABLE_COLUMNS]
-
 
 @dataclass(frozen=True)
 class FindingFilter:
@@ -47,18 +40,6 @@ class FindingFilter:
     cause: str | None = None
     search: str | None = None
     page: str | None = None
-    template: str | None = None
-    page_type: PageType | None = None
-
-
-@dataclass(frozen=True)
-class PageFilter:
-    """Selects and sorts pages. `search` is a part of the URL or of the title."""
-
-    search: str | None = None
-    kind: PageKind | None = None
-    sort: PageOrder = "found"
-    descending: bool = False
     template: str | None = None
     page_type: PageType | None = None
 
@@ -94,41 +75,8 @@ class StoredListings(StoredResults):
             items.append(self._cause_of(row, [self._masked_url(page_id) for page_id in examples]))
         return Slice(items, len(ranks), window)
 
-    def issue_slice(self, wanted: FindingFilter, window: Paging) -> Slice[Issue]:
-        """Return a slice of the matching findings, in the order of their causes."""
-        issues = cached(self._file, issue_arrays)
-        is_wanted = np.repeat(self._matching_causes(wanted), np.diff(issues.starts))
-        if wanted.rule or wanted.severity:  # A cause's other findings may be of other rules, and milder.
-            least = (wanted.severity or Severity.INFO).rank
-            matches = [wanted.rule in (None, "", rule_id) and one.rank <= least for rule_id, one in issues.kinds]
-            is_wanted &= np.array(matches, dtype=bool)[issues.kind]
-        if wanted.page:
-            is_wanted &= issues.page == (self.page_id(storable(wanted.page)) or 0)
-        if wanted.search:
-            is_wanted &= self._containing(wanted.search, in_titles=False)[issues.page]
-        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
-            is_wanted &= on[issues.page]
-        chosen = np.flatnonzero(is_wanted)
-        items: list[Issue] = []
-        for row_id, entries in groupby(chosen[window.offset : window.end].tolist(), lambda one: int(issues.row[one])):
-            row = next(self._file.rows(f"{SELECT_FINDINGS} WHERE id = ?", row_id))
-            items += self._issues_of(row, None, issues.position[list(entries)])
-        return Slice(items, len(chosen), window)
-
-    def page_slice(self, wanted: PageFilter, window: Paging) -> Slice[PageInfo]:
-        pages = cached(self._file, page_arrays)
-        is_wanted = pages.kind == PAGE_KINDS.index(wanted.kind) if wanted.kind else np.ones(len(pages.ids), dtype=bool)
-        if wanted.search:
-            is_wanted = is_wanted & self._containing(wanted.search, in_titles=True)[pages.ids]
-        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
-            is_wanted = is_wanted & on[pages.ids]
-        ids = pages.ids[is_wanted]
-        key = ids.astype(np.float64) if wanted.sort == "found" else pages.columns[wanted.sort][is_wanted]
-        ids = ids[np.argsort(-key if wanted.descending else key, kind="stable")]  # Unknown values come last.
-        return Slice([self.page(url_id) for url_id in ids[window.offset : window.end].tolist()], len(ids), window)
-
     def page(self, page_id: int) -> PageInfo:
-        return self._page_of(next(self._file.rows(f"{SELECT_PAGES} WHERE id = ?", page_id)))
+        return next(PageList(self._file).read([page_id]))
 
     def unmasked(self, shown: str) -> str:
         """Return the first stored URL that is masked as `shown`, or else `shown` itself.
@@ -146,17 +94,6 @@ class StoredListings(StoredResults):
             mask &= np.array([wanted.rule in rule_ids for rule_ids in causes.rule_sets], dtype=bool)[causes.rule_set]
         if wanted.cause:
             mask &= causes.ids == storable(wanted.cause)
-        return mask
-
-    def _containing(self, text: str, *, in_titles: bool) -> Mask:
-        """Return, by URL id, whether the text is in the URL or, with `in_titles`, the title. ASCII case is ignored."""
-        escaped = storable(text).replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_").replace("\0", " ")
-        mask = np.zeros(url_count(self._file), dtype=bool)
-        queries = ["SELECT group_concat(id) FROM urls WHERE url LIKE ? ESCAPE '\\'"]
-        queries += ["SELECT group_concat(url_id) FROM visits WHERE title LIKE ? ESCAPE '\\'"] * in_titles
-        for query in queries:
-            if ids := next(self._file.rows(query, f"%{escaped}%"))[0]:
-                mask[np.fromstring(ids, dtype=np.uint32, sep=",")] = True
         return mask
 
     def _links_that_may_lead_to(self, url_ids: list[int]) -> Iterator[tuple[int, bytes]]:

@@ -28,7 +28,7 @@ SELECT_PAGES = f"SELECT id, url, {', '.join(map(value_sql, PAGE_COLUMNS))} FROM 
 
 def page_decoder(mask: Callable[[str], str]) -> Callable[[Sequence[Any]], PageInfo]:
     """Return a function that turns a row of `SELECT_PAGES` into a record, with `mask` applied to its text."""
-    converters = [(column.name, convert) for column in PAGE_COLUMNS if (convert := _converter(column, mask))]
+    converters = [(column.name, convert) for column in PAGE_COLUMNS if (convert := converter(column, mask))]
 
     def decode(row: Sequence[Any]) -> PageInfo:
         values = dict(zip(_NAMES, row[2:], strict=True))
@@ -40,7 +40,7 @@ def page_decoder(mask: Callable[[str], str]) -> Callable[[Sequence[Any]], PageIn
     return decode
 
 
-def _converter(column: PageColumn, mask: Callable[[str], str]) -> Callable[[Any], Any] | None:
+def converter(column: PageColumn, mask: Callable[[str], str]) -> Callable[[Any], Any] | None:
     """Return the function that turns SQLite's value into the field's type, or None if it needs no change."""
     kind: type = column.value_type
     if kind is bool or issubclass(kind, Enum):

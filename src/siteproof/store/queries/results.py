@@ -34,8 +34,6 @@ from siteproof.store.queries.index import CAUSE_RANK, CAUSE_RULES, IS_URGENT, fi
 from siteproof.store.queries.page_rows import SELECT_PAGES, page_decoder
 from siteproof.store.queries.structure import read_reasons, url_count
 
-UrlFilter = Callable[[str], bool]
-
 SELECT_CAUSES = f"""SELECT id, rule_id, severity, title, fix, count, pages, accepted, {IS_URGENT},
         {CAUSE_RULES}, templates, where_kind, where_name, selector, why, advice, markup, fixed_markup
     FROM causes JOIN rule_runs USING (rule_id)"""
@@ -48,13 +46,12 @@ _MAX_LINKED_FROM = 1000
 
 
 class StoredResults:
-    """Streams a finished audit's causes, findings and pages as records."""
+    """Streams a finished audit's causes and findings as records."""
 
     def __init__(self, file: AuditFile, origin: str) -> None:
         self._file = file
         self._origin = origin
         self._masker = Masker(file)
-        self._page_of = page_decoder(self._masker.mask)
         self._url_of = lru_cache(maxsize=20_000)(self._read_url)
 
     def causes(self) -> Iterator[Cause]:
@@ -67,33 +64,27 @@ class StoredResults:
         query = "SELECT id FROM causes WHERE id >= ? AND id < ? LIMIT 2"
         return [cause_id for (cause_id,) in self._file.rows(query, storable(prefix), f"{storable(prefix)}~")]
 
-    def issues(
-        self,
-        rule_ids: Sequence[str],
-        wanted: UrlFilter | None,
-        cause: str | None,
-        on: Mask | None = None,
-        least: Severity = Severity.INFO,
-    ) -> Iterator[Issue]:
-        """Yield the findings of these rules that are at least so severe, the worst first, or a cause's root first.
-
-        `wanted` and `on` select pages, and `cause` is an id.
-        """
+    def issues(self, rule_ids: Sequence[str], cause: str | None = None, least: Severity = Severity.INFO) -> Iterator[Issue]:
+        """Yield the findings of these rules that are at least so severe, in the order of `kinds`."""
+        query = f"{SELECT_FINDINGS} WHERE rule_id = ? AND severity = ? ORDER BY id"
         if cause:  # The plus keeps SQLite to the index on the cause.
             query = f"{SELECT_FINDINGS} WHERE +rule_id = ? AND severity = ? AND cause_id = ? ORDER BY id"
-            rows = self._file.rows(f"SELECT {CAUSE_RULES} FROM causes WHERE id = ?", cause)
-            kinds = [kind for (rules,) in rows for kind in kinds_in(rules)]
-        else:
-            query, kinds = f"{SELECT_FINDINGS} WHERE rule_id = ? AND severity = ? ORDER BY id", self._kinds
-        for rule_id, severity in kinds:
+        for rule_id, severity in self.kinds(cause):
             if rule_id in rule_ids and severity.rank <= least.rank:
                 for row in self._file.rows(query, rule_id, severity.value, *filter(None, [cause])):
-                    yield from self._issues_of(row, wanted, slice(None) if on is None else on[unpack_ids(row[7])])
+                    yield from self.issues_of(row)
+
+    def kinds(self, cause: str | None) -> list[tuple[str, Severity]]:
+        """Return each rule and severity that findings have, the worst first, or those of a cause, its root's first."""
+        if not cause:
+            return self._kinds
+        rows = self._file.rows(f"SELECT {CAUSE_RULES} FROM causes WHERE id = ?", cause)
+        return [kind for (rules,) in rows for kind in kinds_in(rules)]
 
     def issues_as_stored(self, rule_id: str) -> Iterator[Issue]:
         """Yield one rule's findings in the order in which a comparison reads them."""
         for row in self._file.rows(f"{SELECT_FINDINGS} WHERE rule_id = ? ORDER BY id", rule_id):
-            yield from self._issues_of(row, None)
+            yield from self.issues_of(row)
 
     def rules_with_findings(self, severity: Severity) -> list[str]:
         """Return the ids of the rules that have findings of this severity or worse, the worst first."""
@@ -102,23 +93,6 @@ class StoredResults:
     @cached_property
     def _kinds(self) -> list[tuple[str, Severity]]:
         return finding_kinds(self._file)
-
-    def pages(
-        self,
-        wanted: UrlFilter | None,
-        rule_ids: Sequence[str] | None,
-        on: Mask | None = None,
-        least: Severity = Severity.INFO,
-    ) -> Iterator[PageInfo]:
-        """Yield the pages in the order that they were found. With `rule_ids`, only those with such a finding."""
-        flagged = None if rule_ids is None else self._pages_with_findings(rule_ids, least)
-        for row in self._file.rows(f"{SELECT_PAGES} ORDER BY id"):
-            if (
-                (flagged is None or flagged[row[0]])
-                and (on is None or on[row[0]])
-                and (wanted is None or wanted(row[1]))
-            ):
-                yield self._page_of(row)
 
     def finding_counts(self) -> Iterator[FindingCount]:
         """Yield how many findings each rule has of each severity, the worst first and accepted ones last."""
@@ -207,7 +181,7 @@ class StoredResults:
             urgent=bool(urgent),
         )
 
-    def _issues_of(self, row: Sequence[Any], wanted: UrlFilter | None, among: Any = slice(None)) -> Iterator[Issue]:
+    def issues_of(self, row: Sequence[Any], among: Any = slice(None)) -> Iterator[Issue]:
         """Yield an issue for each page of a stored finding, or only for the pages at the positions `among`."""
         rule_id, severity, cause_id, target, key, detail, snippet, pages, lines, accepted, selector, columns = row
         severity = Severity(severity)
@@ -222,19 +196,18 @@ class StoredResults:
         numbers = (unpack_ids(packed)[among].tolist() for packed in (pages, lines, columns or bytes(len(lines))))
         for page_id, line, column in zip(*numbers, strict=True):
             url = self._url_of(page_id)
-            if wanted is None or wanted(url):
-                yield Issue(
-                    rule_id=rule_id,
-                    severity=severity,
-                    url=self._masker.mask(url),
-                    target=target,
-                    detail=detail,
-                    evidence=Evidence(line or None, snippet, selector, column or None),
-                    cause_id=cause_id,
-                    fingerprint=fingerprint(rule_id, relative_to(self._origin, url), local_target, key),
-                    accepted=accepted is not None,
-                    accepted_reason=accepted,
-                )
+            yield Issue(
+                rule_id=rule_id,
+                severity=severity,
+                url=self._masker.mask(url),
+                target=target,
+                detail=detail,
+                evidence=Evidence(line or None, snippet, selector, column or None),
+                cause_id=cause_id,
+                fingerprint=fingerprint(rule_id, relative_to(self._origin, url), local_target, key),
+                accepted=accepted is not None,
+                accepted_reason=accepted,
+            )
 
     def _views(self, page_id: int) -> tuple[PageView | None, PageView | None]:
         """Return the page's facts before and after its scripts ran, or two Nones if it was not rendered."""
@@ -264,15 +237,6 @@ class StoredResults:
     def _links_that_may_lead_to(self, url_ids: list[int]) -> Iterator[tuple[int, bytes]]:
         """Yield every page's id and packed link targets. A subclass with an index skips pages that cannot match."""
         return self._file.rows("SELECT url_id, targets FROM links")
-
-    def _pages_with_findings(self, rule_ids: Sequence[str], least: Severity) -> bytes:
-        """Return a byte for each URL id, which is 1 where one of these rules has a finding at least so severe."""
-        flagged = np.zeros(url_count(self._file), dtype=bool)
-        for rule_id in rule_ids:
-            for severity, pages in self._file.rows("SELECT severity, pages FROM findings WHERE rule_id = ?", rule_id):
-                if Severity(severity).rank <= least.rank:
-                    flagged[unpack_ids(pages)] = True
-        return flagged.tobytes()
 
     def _examples(self, cause_id: str, rule_id: str) -> list[str]:
         """Return the URLs of the root's pages that the crawl found first, which are those nearest to the start."""

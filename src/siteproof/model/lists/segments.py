@@ -1,0 +1,35 @@
+"""The records of segments. A segment is a name for some of a site's pages."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+SegmentKind = Literal["custom", "template", "page_type", "language"]
+
+
+class SegmentInfo(Struct, kw_only=True, frozen=True):
+    """A segment in one audit. `key` names it beyond doubt, wherever a segment is asked for.
+
+    `pages` counts its URLs, read or not. `causes` and `issue_counts` leave out what is accepted. `score` is null if
+    none of its pages' content was checked, or if the audit is of format 1.
+    """
+
+    name: str
+    kind: SegmentKind
+    key: str
+    pages: int
+    score: int | None
+    causes: int
+    issue_counts: dict[str, int]
+
+
+class ScoreInputs(Struct, kw_only=True, frozen=True):
+    """What an audit keeps so that any set of its pages can be scored later. Each mask has a byte for each URL id."""
+
+    content: bytes
+    hidden: bytes
+    side: bytes
+    home_id: int
+    categories: dict[str, str]  # The category of each rule that counts in the score, by its id.
+    site_rules: list[str]  # Those of the rules that judge the site as one.
+    checked: dict[str, bytes]  # The URLs that each category's rules judged.

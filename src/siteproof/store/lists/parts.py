@@ -1,0 +1,79 @@
+"""Counts an audit's findings and causes on some of its pages."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from siteproof.model.results.findings import Severity
+from siteproof.model.results.records import Cause, FindingCount
+from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Ids, Mask
+from siteproof.store.cache import cached
+from siteproof.store.queries.index import cause_arrays, issue_arrays
+from siteproof.store.queries.results import MAX_EXAMPLES
+from siteproof.store.queries.targets import Targets
+
+
+class CausePart(NamedTuple):
+    """What a cause has on the chosen pages."""
+
+    findings: int
+    pages: Ids  # Each once, in the order that they were found.
+
+
+def cause_parts(file: AuditFile, pages: Mask) -> dict[str, CausePart]:
+    """Return the part of each cause that has a finding on these pages, by its id."""
+    issues, ids = cached(file, issue_arrays), cached(file, cause_arrays).ids
+    entries = np.flatnonzero(pages[issues.page])
+    bounds = entries.searchsorted(issues.starts)
+    return {
+        str(ids[rank]): CausePart(len(found := entries[bounds[rank] : bounds[rank + 1]]), np.unique(issues.page[found]))
+        for rank in np.flatnonzero(np.diff(bounds)).tolist()
+    }
+
+
+def causes_within(file: AuditFile, causes: Iterable[Cause], pages: Mask) -> Iterator[Cause]:
+    """Yield the causes that have findings on these pages, with the counts and examples of those findings alone."""
+    parts, targets = cause_parts(file, pages), Targets(file)
+    for cause in causes:
+        if (part := parts.get(cause.id)) and part.findings == cause.count:
+            yield cause
+        elif part:
+            examples = [one.target for one in targets.of(part.pages[:MAX_EXAMPLES].tolist())]
+            yield structs.replace(cause, count=part.findings, pages=len(part.pages), examples=examples)
+
+
+def open_counts(file: AuditFile, pages: Mask) -> tuple[int, dict[str, int]]:
+    """Return the number of causes on these pages, and of findings by severity. Accepted ones are left out."""
+    issues, causes = cached(file, issue_arrays), cached(file, cause_arrays)
+    has_findings = np.diff(np.flatnonzero(pages[issues.page]).searchsorted(issues.starts)) > 0
+    counts = dict.fromkeys((severity.value for severity in Severity), 0)
+    for one in finding_counts(file, pages):
+        counts[one.severity] += 0 if one.accepted else one.count
+    return int((has_findings & ~causes.is_accepted).sum()), counts
+
+
+def finding_counts(file: AuditFile, pages: Mask) -> list[FindingCount]:
+    """Return how many findings each rule has on these pages, the worst first and accepted ones last."""
+    issues, counts = cached(file, issue_arrays), []
+    on, is_accepted = pages[issues.page], _is_accepted(file)
+    for accepted in (False, True):
+        numbers = np.bincount(issues.kind[on & (is_accepted == accepted)], minlength=len(issues.kinds)).tolist()
+        counts += [FindingCount(*kind, accepted, n) for kind, n in zip(issues.kinds, numbers, strict=True) if n]
+    return sorted(counts, key=lambda one: (one.accepted, one.severity.rank, one.rule_id))
+
+
+def failing(file: AuditFile, pages: Mask) -> Iterator[tuple[str, Severity, Ids]]:
+    """Yield each rule and severity with the chosen pages that have such an open finding, the worst first."""
+    issues = cached(file, issue_arrays)
+    is_open = pages[issues.page] & ~_is_accepted(file)
+    kinds, page_ids = issues.kind[is_open], issues.page[is_open]
+    for number in sorted(np.unique(kinds).tolist(), key=lambda one: issues.kinds[one][1].rank):
+        yield *issues.kinds[number], page_ids[kinds == number]
+
+
+def _is_accepted(file: AuditFile) -> Mask:
+    """Return whether each entry of `issue_arrays` is accepted."""
+    return np.repeat(cached(file, cause_arrays).is_accepted, np.diff(cached(file, issue_arrays).starts))
