@@ -36,8 +36,8 @@ from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.findings import FindingWriter
 from siteproof.store.audit.graph import save_graph, save_listed_results
 from siteproof.store.audit.page_columns import save_finding_counts, saving_page_columns
-from siteproof.store.audit.score_inputs import save_score_inputs
 from siteproof.store.audit.rule_traits import save_rule_traits
+from siteproof.store.audit.score_inputs import save_score_inputs
 from siteproof.store.audit.structure import save_template_scores
 from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.facts import StoredFacts, link_rows

@@ -44,7 +44,7 @@ def unmatched_pattern_warnings(file: AuditFile, record: CrawlRecord, settings: S
             break
     results = StoredResults(file, origin_of(record.start_url))
     for search in searches:  # A target may have a fragment, or be no URL at all.
-        for issue in results.issues([search.rule_id], None, None) if search.rule_id else ():
+        for issue in results.issues([search.rule_id]) if search.rule_id else ():
             search.left.discard_matches(issue.target or "")
     return [_warning(search.owner, search.left.texts) for search in searches if search.left]
 

@@ -8,14 +8,12 @@ from typing import Any
 import msgspec
 
 from siteproof.model.lists.columns import ID_WIDTH, LIST_SEPARATOR, LISTS, ListColumn
-from siteproof.model.results.columns import NUMBER_WIDTH, SENTENCE_WIDTH, URL_WIDTH, in_order
-from siteproof.model.results.page_kinds import kind_of
-from siteproof.model.results.records import PAGE_COLUMNS, Cause, PageInfo
+from siteproof.model.results.columns import NUMBER_WIDTH, SENTENCE_WIDTH, URL_WIDTH
+from siteproof.model.results.records import Cause
 from siteproof.report.source import Reportable
 
 Cell = str | int | float | bool | None
 Row = tuple[Cell, ...]
-
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ def assets(audit: Reportable) -> Table:
 def list_table(name: str, columns: Sequence[ListColumn], records: Iterable[object]) -> Table:
     """Return a table with these columns of a list's records."""
     readers = [_cell_reader(column) for column in columns]
-    rows = (tuple([read(record) for read in readers]) for record in records)  # noqa: C409 (a list is quicker)
+    rows = (tuple([read(record) for read in readers]) for record in records)
     return Table(name, tuple(Column(column.name, column.width) for column in columns), rows)
 
 

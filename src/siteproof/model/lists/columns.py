@@ -116,7 +116,9 @@ LISTS: dict[ListName, tuple[ListColumn, ...]] = {
         ListColumn("text", "text", "Text", "The first 100 characters of its text.", 40, True),
         ListColumn("status", "integer", "Status", "The target's own status. Null if it gave none.", is_default=True),
         _INTERNAL,
-        ListColumn("place", "text", "Place", "Its part of the layout. Empty in the content.", 12, True, get_args(Place)),
+        ListColumn(
+            "place", "text", "Place", "Its part of the layout. Empty in the content.", 12, True, get_args(Place)
+        ),
         ListColumn("line", "integer", "Line", "Its line in the page's HTML."),
         ListColumn("rel", "text", "Rel", "Its rel attribute, in lower case. Null in an audit of format 1.", 16),
         _FINAL_URL,

@@ -270,7 +270,10 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     inlinks: Annotated[
         int, PageColumn("graph", "coalesce(graph.inlinks, 0)", is_default=True, help="How many pages link to it.")
     ]
-    equity: Annotated[float | None, PageColumn("graph", help="Its share of internal links. An average page has 1.")]
+    equity: Annotated[
+        float | None,
+        PageColumn("graph", heading="Link strength", help="Its share of internal links. An average page has 1."),
+    ]
     rendered: Annotated[bool, PageColumn("visits", "coalesce(visits.rendered, 0)", help="Whether a browser loaded it.")]
     response_ms: Annotated[int | None, PageColumn("visits", heading="Time, ms", help="How long its response took.")]
     content_type: Annotated[str | None, PageColumn("visits", masked=False, width=24, help="Its media type.")]

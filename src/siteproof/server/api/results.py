@@ -12,7 +12,6 @@ from starlette.background import BackgroundTask
 
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
-from siteproof.model.results.page_kinds import PageKind
 from siteproof.model.results.slices import Slice
 from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.report.registry import FORMATS, format_named
@@ -26,7 +25,7 @@ from siteproof.server.jobs.report import write_report
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.stored.browse import diff_part
 from siteproof.store.database import folder_errors
-from siteproof.store.queries.listings import FindingFilter, PageFilter, PageOrder
+from siteproof.store.queries.listings import FindingFilter
 
 _ZIP = "application/zip"
 _FILES = {
@@ -63,51 +62,13 @@ def list_causes(
     severity: Severity | None = None,
     template: Search = None,
     page_type: PageType | None = None,
+    segment: Search = None,
 ) -> shapes.Causes:
     """What to fix, the most important first. `severity` means that or worse, and `template` is an id or a name."""
     with open_result(context, audit_id) as audit:
-        wanted = audit.checked(FindingFilter(rule, severity, template=template, page_type=page_type))
-        part = audit.listings.cause_slice(wanted, paging)
+        wanted = FindingFilter(rule, severity, template=template, page_type=page_type)
+        part = audit.cause_slice(wanted, paging, segment)
     return shapes.Causes(part.items, **paging_fields(part))
-
-
-@route("GET", "/v1/audits/{audit_id}/issues")
-def list_issues(
-    context: RequestContext,
-    audit_id: str,
-    paging: Paged,
-    rule: Search = None,
-    severity: Severity | None = None,
-    cause: Search = None,
-    search: Search = None,
-    url: Annotated[str | None, Query(max_length=8192)] = None,
-    template: Search = None,
-    page_type: PageType | None = None,
-) -> shapes.Issues:
-    """Findings, in the order of their causes. `search` is a part of a URL, and `url` is one page's URL or path."""
-    with open_result(context, audit_id) as audit:
-        wanted = audit.checked(FindingFilter(rule, severity, cause, search, url, template, page_type))
-        part = audit.listings.issue_slice(wanted, paging)
-    return shapes.Issues(part.items, **paging_fields(part))
-
-
-@route("GET", "/v1/audits/{audit_id}/pages")
-def list_pages(
-    context: RequestContext,
-    audit_id: str,
-    paging: Paged,
-    search: Search = None,
-    kind: PageKind | None = None,
-    sort: PageOrder = "found",
-    descending: bool = False,
-    template: Search = None,
-    page_type: PageType | None = None,
-) -> shapes.Pages:
-    """The site's URLs, read or not. `search` is a part of a URL or of a title."""
-    with open_result(context, audit_id) as audit:
-        wanted = audit.checked_pages(PageFilter(search, kind, sort, descending, template, page_type))
-        part = audit.listings.page_slice(wanted, paging)
-    return shapes.Pages(part.items, **paging_fields(part))
 
 
 @route("GET", "/v1/audits/{audit_id}/page")

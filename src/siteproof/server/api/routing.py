@@ -5,7 +5,7 @@ Requests are Pydantic models, which FastAPI describes. Responses are the msgspec
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 MAX_ITEMS = 500
-_INJECTED = ("context", "caller", "paging")
+_INJECTED = ("context", "caller")
 _REFERENCE = "#/components/schemas/{name}"
 
 router = APIRouter()
@@ -61,9 +61,6 @@ def route(method: str, path: str, status: int = 200) -> Callable[[Handler], Hand
         returned = signature.return_annotation
         _responses[path, method.lower()] = status, get_args(returned)[0] if get_origin(returned) is Warned else returned
 
-        known = [name for name in signature.parameters if name not in _INJECTED and f"{{{name}}}" not in path]
-        known += ["offset", "limit"] if "paging" in signature.parameters else []
-
         @functools.wraps(handler)
         def respond(**arguments: Any) -> Response:
             result = handler(**arguments)
@@ -78,11 +75,24 @@ def route(method: str, path: str, status: int = 200) -> Callable[[Handler], Hand
             status_code=status,
             response_model=None,
             operation_id=handler.__name__,
-            dependencies=[_only_parameters(known if method == "GET" else [])],
+            dependencies=[only_parameters_of(handler, path) if method == "GET" else _only_parameters([])],
         )
         return handler
 
     return register
+
+
+def only_parameters_of(handler: Callable[..., Any], path: str) -> Any:
+    """Return a dependency that refuses the query parameters which neither the handler nor its dependencies take."""
+    return _only_parameters([name for name in _parameter_names(handler) if f"{{{name}}}" not in path])
+
+
+def _parameter_names(function: Callable[..., Any]) -> Iterator[str]:
+    for name, parameter in inspect.signature(function).parameters.items():
+        marker = get_args(parameter.annotation)[-1] if get_origin(parameter.annotation) is Annotated else None
+        if name not in _INJECTED:
+            dependency = getattr(marker, "dependency", None)
+            yield from _parameter_names(dependency) if dependency else [getattr(marker, "alias", None) or name]
 
 
 def _only_parameters(known: list[str]) -> Any:

@@ -4,14 +4,17 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from siteproof.model.lists.segments import SegmentInfo
 from siteproof.model.results.changes import ChangedIssue, Changes
 from siteproof.model.results.insights import Insights
 from siteproof.model.results.records import (
     AccessStep,
+    AssetInfo,
     Cause,
     Event,
     GraphSummary,
     Issue,
+    LinkInfo,
     PageDetail,
     PageInfo,
     RuleResult,
@@ -80,6 +83,18 @@ class Issues(Part):
 
 class Pages(Part):
     pages: list[PageInfo]
+
+
+class Links(Part):
+    links: list[LinkInfo]
+
+
+class Assets(Part):
+    assets: list[AssetInfo]
+
+
+class Segments(Part):
+    segments: list[SegmentInfo]
 
 
 class Templates(Part):

@@ -43,7 +43,7 @@ def for_cause(audit: BrowsedAudit, cause_id: str, rule_id: str | None = None) ->
     listings, wanted = audit.listings, audit.checked(FindingFilter(cause=cause_id))
     (cause,) = listings.cause_slice(wanted, Paging(0, 1)).items
     rule_id = rule_id or cause.rule_id
-    found = listings.issue_slice(FindingFilter(rule_id, cause=cause.id), _FINDINGS_OF_THE_CAUSE)
+    found = audit.issue_slice(FindingFilter(rule_id, cause=cause.id), _FINDINGS_OF_THE_CAUSE)
     origin = base_origin(audit)
     issues = found.items
     if not _fits(origin, issues):
@@ -63,7 +63,7 @@ def for_cause(audit: BrowsedAudit, cause_id: str, rule_id: str | None = None) ->
         and any(
             map(
                 is_covered,
-                listings.issue_slice(FindingFilter(rule_id, cause=other.id), _FINDINGS_OF_ANOTHER_CAUSE).items,
+                audit.issue_slice(FindingFilter(rule_id, cause=other.id), _FINDINGS_OF_ANOTHER_CAUSE).items,
             )
         )
     ]

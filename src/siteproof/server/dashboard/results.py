@@ -10,8 +10,9 @@ from fastapi import Query, Request, Response
 from markupsafe import Markup
 
 from siteproof.model.errors import SiteproofError
+from siteproof.model.lists.columns import LISTS, column_named
+from siteproof.model.lists.query import Query as ListQuery
 from siteproof.model.results.changes import Change
-from siteproof.model.results.columns import in_order
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind, kind_of
 from siteproof.model.results.records import PAGE_COLUMNS, Issue
@@ -30,12 +31,14 @@ from siteproof.server.errors import not_found, with_server_advice
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.browse import BrowsedAudit, diff_part
-from siteproof.store.queries.listings import FindingFilter, PageFilter, PageOrder
+from siteproof.store.queries.listings import FindingFilter
 
 _CAUSES_PER_PAGE = 25
 _FINDINGS_READ = 5  # How many findings of each cause are read for its evidence.
 _EARLIER_AUDITS = 50
-_TABLE_COLUMNS = [column for column in in_order(PAGE_COLUMNS, ("depth", "inlinks", "equity")) if column.heading]
+_TABLE_COLUMNS = [
+    column_named(name, LISTS["pages"], "pages") for name in ("depth", "inlinks", "equity", "word_count", "response_ms")
+]
 
 AnySeverity = Annotated[Severity | None, OrBlank]
 AnyPageType = Annotated[PageType | None, OrBlank]
@@ -57,7 +60,7 @@ def show_causes(
         wanted = audit.checked(FindingFilter(rule, severity, template=template, page_type=page_type))
         part = listings.cause_slice(wanted, Paging(offset, _CAUSES_PER_PAGE))
         first = Paging(0, _FINDINGS_READ)
-        samples = [listings.issue_slice(FindingFilter(cause=cause.id), first).items for cause in part.items]
+        samples = [audit.issue_slice(FindingFilter(cause=cause.id), first).items for cause in part.items]
         return _result_page(
             request,
             context,
@@ -87,7 +90,7 @@ def show_issues(
 ) -> Response:
     with open_result(context, audit_id) as audit:
         wanted = audit.checked(FindingFilter(rule, severity, cause, search, template=template, page_type=page_type))
-        part = audit.listings.issue_slice(wanted, Paging(offset))
+        part = audit.issue_slice(wanted, Paging(offset))
         causes = audit.listings.cause_slice(FindingFilter(cause=wanted.cause), Paging(0, 1)).items if cause else []
         return _result_page(request, context, audit, "audit_issues.html", part=part, wanted=wanted, causes=causes)
 
@@ -99,15 +102,22 @@ def show_pages(
     audit_id: str,
     search: Search = None,
     kind: Annotated[PageKind | None, OrBlank] = None,
-    sort: PageOrder = "found",
+    sort: Search = None,
     descending: bool = False,
     template: Search = None,
     page_type: AnyPageType = None,
     offset: Offset = 0,
 ) -> Response:
     with open_result(context, audit_id) as audit:
-        wanted = audit.checked_pages(PageFilter(search, kind, sort, descending, template, page_type))
-        part = audit.listings.page_slice(wanted, Paging(offset))
+        wanted = ListQuery(
+            search=search,
+            kind=kind,
+            sort=sort or "found",
+            descending=descending,
+            template=audit.checked(FindingFilter(template=template)).template,
+            page_type=page_type,
+        )
+        part = audit.view("pages", wanted).slice(Paging(offset))
         return _result_page(
             request, context, audit, "audit_pages.html", part=part, wanted=wanted, columns=_TABLE_COLUMNS
         )
@@ -125,7 +135,7 @@ def show_page(
         found = audit.page(url)
         if found is None:
             return _result_page(request, context, audit, "audit_no_page.html", status=404, url=url)
-        part = audit.listings.issue_slice(audit.checked(FindingFilter(page=url or "/")), Paging(offset))
+        part = audit.issue_slice(audit.checked(FindingFilter(page=url or "/")), Paging(offset))
         return _result_page(
             request, context, audit, "audit_page.html", page=found[0], detail=found[1], part=part, columns=PAGE_COLUMNS
         )

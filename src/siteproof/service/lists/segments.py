@@ -121,7 +121,9 @@ class Segments:
         return FoundSegment(self._template_names[template_id], "template", f"template:{template_id}", pages)
 
     def _of_type(self, page_type: PageType) -> FoundSegment:
-        return FoundSegment(page_type.value, "page_type", f"type:{page_type}", partial(self._with_role, None, page_type))
+        return FoundSegment(
+            page_type.value, "page_type", f"type:{page_type}", partial(self._with_role, None, page_type)
+        )
 
     def _of_language(self, tag: str) -> FoundSegment:
         """Return the segment of a language, which takes in its regions: `de` has the pages in `de-at` too."""

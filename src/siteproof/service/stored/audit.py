@@ -11,7 +11,11 @@ from msgspec import structs
 
 from siteproof.inputs.config.options import Options
 from siteproof.model.config.gate import Condition, Withheld, parse_conditions
-from siteproof.model.errors import InputError, StoreError, did_you_mean
+from siteproof.model.config.rule_config import Segment
+from siteproof.model.errors import StoreError
+from siteproof.model.lists.columns import ListColumn, ListName, column_named
+from siteproof.model.lists.query import Query, ViewOptions
+from siteproof.model.lists.segments import SegmentInfo
 from siteproof.model.results.changes import Changes, GateResult
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.insights import Insights
@@ -36,28 +40,21 @@ from siteproof.model.results.records import (
 )
 from siteproof.model.results.rule_traits import TraitsByRule
 from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo
-from siteproof.model.url.parsing import origin_of, parse_absolute, resolve
-from siteproof.model.url.patterns import Pattern, checked_patterns
-from siteproof.model.url.regex_patterns import refuse_regexes
+from siteproof.model.url.parsing import origin_of, resolve
 from siteproof.model.url.secrets import mask_secrets
-from siteproof.service.outputs.files import plan_outputs
-from siteproof.service.outputs.protected import ProtectedFiles
-from siteproof.service.stored.roles import find_page_type, find_template
-from siteproof.store.audit.file import AuditFile
-from siteproof.store.audit.packing import Mask
-from siteproof.store.audit.rule_traits import read_rule_traits
-from siteproof.store.masking import Masker
-from siteproof.store.queries.targets import Targets
-from siteproof.store.lists.parts import cause_parts, causes_within
-from siteproof.model.config.rule_config import Segment
-from siteproof.model.lists.columns import ListColumn, ListName, column_named
-from siteproof.model.lists.query import Query, ViewOptions
-from siteproof.model.lists.segments import SegmentInfo
 from siteproof.report.digest import cut_short_notice
 from siteproof.service.lists.lists import AUDIT_AGAIN, NO_STRUCTURE, Lists, least_severity
 from siteproof.service.lists.view import View
+from siteproof.service.outputs.files import plan_outputs
+from siteproof.service.outputs.protected import ProtectedFiles
+from siteproof.store.audit.file import AuditFile
+from siteproof.store.audit.packing import Mask
+from siteproof.store.audit.rule_traits import read_rule_traits
+from siteproof.store.lists.parts import cause_parts, causes_within
+from siteproof.store.masking import Masker
 from siteproof.store.queries.results import StoredResults
-from siteproof.store.queries.structure import causes_on, pages_with_role, read_templates, template_names
+from siteproof.store.queries.structure import read_templates
+from siteproof.store.queries.targets import Targets
 from siteproof.store.queries.withheld import withheld_from
 
 T = TypeVar("T")
@@ -90,6 +87,7 @@ class Audit:
         self._limit: Mask | None = None  # The pages of the segment that this audit is limited to, by URL id.
         self.id: str = record.audit_id
         self.path: Path = path
+        self.segment_name: str | None = None  # The segment that it is limited to.
         self.summary: Summary = verdicts.summary
         self.rules: dict[str, RuleResult] = verdicts.rules
         self.graph: GraphSummary = verdicts.graph

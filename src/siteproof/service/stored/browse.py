@@ -5,8 +5,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from siteproof.model.lists.query import Query
 from siteproof.model.results.changes import Change, ChangedIssue, Changes
-from siteproof.model.results.records import PageDetail, PageInfo
+from siteproof.model.results.records import Cause, Issue, PageDetail, PageInfo
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.model.text import storable
@@ -14,7 +15,7 @@ from siteproof.model.url.parsing import resolve
 from siteproof.model.url.secrets import MASK
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
-from siteproof.store.queries.listings import FindingFilter, PageFilter, StoredListings
+from siteproof.store.queries.listings import FindingFilter, StoredListings
 
 _ISSUES_IN_A_BLOCK = 1000
 
@@ -38,19 +39,22 @@ class BrowsedAudit(Audit):
         return Slice(found[window.offset : window.end], len(found), window)
 
     def checked(self, wanted: FindingFilter) -> FindingFilter:
-        """Return the filter with a cause's prefix and a page's path expanded. Refuse what is unknown."""
+        """Return the filter with a cause's prefix and a template's name turned into ids. Refuse what is unknown."""
         if wanted.rule:
-            self._rule_ids(storable(wanted.rule), None)
+            self._lists.rule_ids(wanted.rule, None)
         return replace(
             wanted,
-            cause=wanted.cause and self._cause_id(storable(wanted.cause)),
-            page=wanted.page and self._stored_url(wanted.page),
-            template=self._role(wanted.template, wanted.page_type)[0],
+            cause=wanted.cause and self._lists.cause_id(wanted.cause),
+            template=self._lists.role(wanted.template, wanted.page_type)[0],
         )
 
-    def checked_pages(self, wanted: PageFilter) -> PageFilter:
-        """Return the filter with a template's name turned into its id. Refuse an unknown template."""
-        return replace(wanted, template=self._role(wanted.template, wanted.page_type)[0])
+    def cause_slice(self, wanted: FindingFilter, window: Paging, segment: str | None = None) -> Slice[Cause]:
+        """Return a slice of the matching causes. With a segment, each counts only its findings there."""
+        return self.listings.cause_slice(self.checked(wanted), window, self._lists.pages_of(Query(segment=segment)))
+
+    def issue_slice(self, wanted: FindingFilter, window: Paging) -> Slice[Issue]:
+        """Return a slice of the matching findings, in the order of their causes."""
+        return self.view("issues", Query(**vars(wanted), by_cause=True)).slice(window)
 
     def _stored_url(self, url: str) -> str:
         absolute = resolve(self._origin, storable(url)) or self._origin

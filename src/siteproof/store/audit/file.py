@@ -188,7 +188,17 @@ class AuditFile:
 
     def forget_analysis(self) -> None:
         """Delete everything that analysis wrote, so that it can run again."""
-        for table in ("graph", "findings", "causes", "rule_runs", "carried", "templates", "page_roles", "page_columns", "score_inputs"):
+        for table in (
+            "graph",
+            "findings",
+            "causes",
+            "rule_runs",
+            "carried",
+            "templates",
+            "page_roles",
+            "page_columns",
+            "score_inputs",
+        ):
             self.sql.execute(f"DELETE FROM {table}")
         self.sql.execute("DELETE FROM meta WHERE key = 'verdicts'")
 

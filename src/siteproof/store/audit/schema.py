@@ -118,6 +118,11 @@ CREATE TABLE templates (
 CREATE TABLE page_roles (
     url_id INTEGER PRIMARY KEY, template TEXT, page_type TEXT, meant_for_search INTEGER, reasons TEXT NOT NULL
 );
+CREATE TABLE page_columns (
+    url_id INTEGER PRIMARY KEY, h1 TEXT, robots TEXT, not_indexable_because TEXT, language TEXT, outlinks INTEGER,
+    external_links INTEGER, schema_types TEXT, findings INTEGER
+);
+CREATE TABLE score_inputs (inputs BLOB NOT NULL);
 CREATE TABLE structure (url_id INTEGER PRIMARY KEY, skeleton BLOB, signs BLOB);
 CREATE TABLE sources (url_id INTEGER PRIMARY KEY, html BLOB NOT NULL, rendered BLOB);
 CREATE TABLE earlier_templates (url_id INTEGER PRIMARY KEY, template TEXT NOT NULL);

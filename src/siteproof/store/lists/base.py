@@ -93,12 +93,18 @@ class StoredList(ABC, Generic[T]):
             anywhere = " OR ".join(f"contains({one.name}, ?1)" for one in searched)
             kept &= self._mask_of(table.matching(anywhere, scope.search))
         order = table.order(sort, descending=descending) if sort else rows[::-1] if descending else rows
-        return order[kept[order]] if not isinstance(order, range) else np.flatnonzero(kept).astype(np.uint32)[:: order.step]
+        return (
+            order[kept[order]]
+            if not isinstance(order, range)
+            else np.flatnonzero(kept).astype(np.uint32)[:: order.step]
+        )
 
     def count_by(self, column: ListColumn, rows: Rows) -> dict[Any, int]:
         """Return how many of the rows have each value of a column, the commonest first."""
         counts = self._table_with([column], rows).counts(column, self._mask_of(rows).tobytes())
-        return {None if key is None else bool(key): n for key, n in counts.items()} if column.type == "boolean" else counts
+        return (
+            {None if key is None else bool(key): n for key, n in counts.items()} if column.type == "boolean" else counts
+        )
 
     def _values(self, columns: Sequence[ListColumn], rows: Rows) -> Iterator[Sequence[Any]]:
         """Yield each row's number and then its values, as a condition sees them."""

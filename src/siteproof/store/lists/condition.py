@@ -107,4 +107,6 @@ def confined(sql: sqlite3.Connection, table: str) -> Iterator[Reads]:
 
 
 def _contains(text: object, part: object) -> bool | None:
-    return None if text is None or part is None else searchable(str(part).strip(), as_query=True) in searchable(str(text))
+    return (
+        None if text is None or part is None else searchable(str(part).strip(), as_query=True) in searchable(str(text))
+    )

@@ -45,7 +45,9 @@ class PageList(StoredList[PageInfo]):
         if scope.rule_ids is not None:
             ids = ids[self._with_findings(scope.rule_ids, scope.least)[ids]]
         if scope.search:
-            in_url, in_title = (containing(self._file, texts, scope.search, size) for texts in (URL_TEXTS, _TITLE_TEXTS))
+            in_url, in_title = (
+                containing(self._file, texts, scope.search, size) for texts in (URL_TEXTS, _TITLE_TEXTS)
+            )
             ids = ids[(in_url | in_title)[ids]]
         return ids
 

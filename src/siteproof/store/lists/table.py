@@ -79,7 +79,9 @@ class ListTable:
         expression = as_expression(where)
         with self._running(where) as reads:
             self._sql.execute(f"EXPLAIN SELECT 1 FROM {self._name} WHERE {expression}").close()
-        return Condition(expression, tuple(one for one in self._columns if one.name in reads.columns), reads.selects > 1)
+        return Condition(
+            expression, tuple(one for one in self._columns if one.name in reads.columns), reads.selects > 1
+        )
 
     def matching(self, expression: str, *arguments: object) -> Ids:
         """Return the numbers of the rows for which the expression holds."""
@@ -100,7 +102,9 @@ class ListTable:
 
     def counts(self, column: ListColumn, among: bytes) -> dict[Any, int]:
         """Return how many rows have each value, the commonest first. `among` is 1 at each row number that counts."""
-        query = f"SELECT {quoted(column.name)}, count(*) FROM {self._name} WHERE counts(_row) GROUP BY 1 ORDER BY 2 DESC, 1"
+        query = (
+            f"SELECT {quoted(column.name)}, count(*) FROM {self._name} WHERE counts(_row) GROUP BY 1 ORDER BY 2 DESC, 1"
+        )
         with self._using():
             self._sql.create_function("counts", 1, among.__getitem__)
             return dict(self._sql.execute(query))

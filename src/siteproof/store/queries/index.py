@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from siteproof.model.facts.outcomes import State
-from siteproof.model.results.columns import PageColumn
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PAGE_KINDS, kind_from
-from siteproof.model.results.records import PAGE_COLUMNS
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, unpack_ids
 from siteproof.store.cache import cached
-from siteproof.store.queries.page_rows import value_sql
 
 # An audit of format 1 did not store which causes are urgent, so its critical and high ones are.
 IS_URGENT = f"accepted IS NULL AND coalesce(urgent, severity_rank <= {Severity.HIGH.rank})"

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from siteproof.model.results.findings import Severity
-from siteproof.model.results.page_kinds import PAGE_KINDS, PageKind
-from siteproof.model.results.records import Cause, Issue, PageInfo
+from siteproof.model.results.records import Cause, PageInfo
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.structure import PageType
 from siteproof.model.text import storable
@@ -17,15 +14,16 @@ from siteproof.model.url.secrets import MASK
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.cache import cached
 from siteproof.store.lists.pages import PageList
+from siteproof.store.lists.parts import causes_within
 from siteproof.store.queries.index import (
     IS_URGENT,
     cause_arrays,
     issue_arrays,
     link_blocks,
 )
-from siteproof.store.queries.page_rows import SELECT_PAGES
-from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, SELECT_FINDINGS, StoredResults
-from siteproof.store.queries.structure import pages_with_role, url_count
+from siteproof.store.queries.results import MAX_EXAMPLES, SELECT_CAUSES, StoredResults
+from siteproof.store.queries.structure import pages_with_role
+
 
 @dataclass(frozen=True)
 class FindingFilter:
@@ -60,10 +58,12 @@ class StoredListings(StoredResults):
         """Return the ids of the rules that found something, the worst first."""
         return cached(self._file, cause_arrays).rule_ids
 
-    def cause_slice(self, wanted: FindingFilter, window: Paging) -> Slice[Cause]:
+    def cause_slice(self, wanted: FindingFilter, window: Paging, segment: Mask | None = None) -> Slice[Cause]:
         causes, issues = cached(self._file, cause_arrays), cached(self._file, issue_arrays)
         ranks = np.flatnonzero(self._matching_causes(wanted))
-        if (on := pages_with_role(self._file, wanted.template, wanted.page_type)) is not None:
+        for on in (pages_with_role(self._file, wanted.template, wanted.page_type), segment):
+            if on is None:
+                continue
             entries = np.flatnonzero(on[issues.page])
             ranks = ranks[entries.searchsorted(issues.starts[ranks]) < entries.searchsorted(issues.starts[ranks + 1])]
         items = []
@@ -73,6 +73,8 @@ class StoredListings(StoredResults):
             is_root = np.array([rule_id == row[1] for rule_id, _ in issues.kinds])[issues.kind[of_cause]]
             examples = _smallest(issues.page[of_cause][is_root], MAX_EXAMPLES)
             items.append(self._cause_of(row, [self._masked_url(page_id) for page_id in examples]))
+        if segment is not None:
+            items = list(causes_within(self._file, items, segment))
         return Slice(items, len(ranks), window)
 
     def page(self, page_id: int) -> PageInfo:

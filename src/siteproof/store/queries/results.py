@@ -1,6 +1,6 @@
 """Reads a finished audit's results, as streams. Secrets are masked here, before any output sees them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
@@ -20,7 +20,6 @@ from siteproof.model.results.records import (
     Issue,
     ListedResult,
     PageDetail,
-    PageInfo,
     PageView,
     RuleInfo,
 )
@@ -28,10 +27,9 @@ from siteproof.model.results.structure import Where
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import relative_to
 from siteproof.store.audit.file import AuditFile
-from siteproof.store.audit.packing import Mask, unpack_ids
+from siteproof.store.audit.packing import unpack_ids
 from siteproof.store.masking import Masker
 from siteproof.store.queries.index import CAUSE_RANK, CAUSE_RULES, IS_URGENT, finding_kinds, kinds_in, rule_ids_in
-from siteproof.store.queries.page_rows import SELECT_PAGES, page_decoder
 from siteproof.store.queries.structure import read_reasons, url_count
 
 SELECT_CAUSES = f"""SELECT id, rule_id, severity, title, fix, count, pages, accepted, {IS_URGENT},
@@ -64,7 +62,9 @@ class StoredResults:
         query = "SELECT id FROM causes WHERE id >= ? AND id < ? LIMIT 2"
         return [cause_id for (cause_id,) in self._file.rows(query, storable(prefix), f"{storable(prefix)}~")]
 
-    def issues(self, rule_ids: Sequence[str], cause: str | None = None, least: Severity = Severity.INFO) -> Iterator[Issue]:
+    def issues(
+        self, rule_ids: Sequence[str], cause: str | None = None, least: Severity = Severity.INFO
+    ) -> Iterator[Issue]:
         """Yield the findings of these rules that are at least so severe, in the order of `kinds`."""
         query = f"{SELECT_FINDINGS} WHERE rule_id = ? AND severity = ? ORDER BY id"
         if cause:  # The plus keeps SQLite to the index on the cause.

@@ -62,12 +62,6 @@ def pages_with_role(file: AuditFile, template_id: str | None, page_type: PageTyp
     return selected
 
 
-def causes_on(file: AuditFile, pages: Mask) -> set[str]:
-    """Return the ids of the causes that have a finding on any of these pages."""
-    rows = file.rows("SELECT cause_id, pages FROM findings")
-    return {cause_id for cause_id, packed in rows if pages[unpack_ids(packed)].any()}
-
-
 def url_count(file: AuditFile) -> int:
     """Return one more than the highest URL id, which is the length of an array indexed by id."""
     return int(next(file.rows("SELECT coalesce(max(id), 0) + 1 FROM urls"))[0])
