@@ -127,6 +127,11 @@ def test_a_root_takes_in_its_effects(added, routes, rules):
     assert set(cause.rule_ids) >= set(rules.split())
 
 
+def test_twins_name_their_parameter(added):
+    (cause,) = added(ROOTS["a parameter"][0])
+    assert cause.title == "Pages answer at several URLs, which differ in ?via="
+
+
 def test_a_title_that_outlives_the_twins_is_not_their_effect(added):
     same_title = (ARTICLES[:2], "A healthy page at PATH", "Two articles with one title")
     twins, titles = added(copied(shop(same_title, linked(f"{ARTICLES[0]}/")), {f"{ARTICLES[0]}/": ARTICLES[0]}))[:2]

@@ -31,6 +31,7 @@ from siteproof.store.audit.packing import Ids
 
 T = TypeVar("T")
 
+_FEW_PAGES = 5
 _MAX_NAMES = 10_000
 _URGENT_SHARE = 0.05  # A medium cause is urgent if it has this share of the pages that are meant for search.
 _FIXED_PLACES = {"server": "the server's configuration", "robots": "robots.txt", "sitemap": "the sitemap"}
@@ -56,6 +57,10 @@ class _Template:
     name: str  # As in "product pages".
     judged: int
     healthy: int  # Its pages on which the rule found nothing.
+
+    def is_sound(self, pages: int) -> bool:
+        """Whether so few of its pages have a fault that their own data is to blame."""
+        return 2 * self.healthy > self.judged and (pages <= _FEW_PAGES or self.healthy >= NEARLY_ALL * self.judged)
 
     def is_at_fault(self, pages: int) -> bool:
         """Whether so many of its pages have a fault that the template is to blame, and not their data."""
@@ -262,19 +267,19 @@ class TaskWriter:
             return Where(kind="template", name="the layout that the pages share")
         if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
             return Where(kind="target", name=self._site.short(target))
-        if template and is_most:
+        if template and (is_most or (len(pages) > _FEW_PAGES and not template.is_sound(len(pages)))):
             return Where(kind="template", name=template.name)
         others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)
         path = self._site.short(self._groups.urls.url_of(pages.item(0)))
         return Where(kind="page", name=("the home page" if path == "/" else path) + others)
 
     def _why(self, rule: Rule, pages: Ids, where: Where, template: _Template | None, counts: Counter[str]) -> str:
-        """Say what the fault costs, whether its pages are meant for search, and what else its fix ends."""
+        """Say what the fault costs, whether its siblings are fine, and what else its fix ends."""
         reason = _FIRST_SENTENCE.match(rule.info.why)
         sentences = [reason[0] if reason else rule.info.why or rule.info.summary]
         if rule.reach is not Reach.SITE and where.kind != "server":
             sentences.append(self._intent_of(pages))
-        if where.kind == "page" and template and template.healthy > template.judged / 2:
+        if where.kind == "page" and template and template.is_sound(len(pages)) and not rule.traits.compares_pages:
             are = "is" if template.healthy == 1 else "are"
             other = "The other" if template.healthy == template.judged - len(pages) else "Another"
             name = _short_name(template.name)
@@ -286,22 +291,13 @@ class TaskWriter:
         return " ".join(filter(None, sentences))
 
     def _intent_of(self, pages: Ids) -> str:
-        intents = self._groups.model.meant_for_search[pages]
-        meant = int(np.count_nonzero(intents == 1))
-        if not intents.any():
-            return (
-                "The page is not meant for search." if len(pages) == 1 else "None of these pages is meant for search."
-            )
+        """Say so if many of the pages are not meant for search, since less is then at stake than their number shows."""
+        meant = int(np.count_nonzero(self._for_search[pages]))
         if not meant:
-            return ""
-        if len(pages) == 1:
-            return "The page is meant for search."
-        share = (
-            "All of these pages are"
-            if meant == len(pages)
-            else f"{meant:,} of these pages {'is' if meant == 1 else 'are'}"
-        )
-        return f"{share} meant for search{', the home page among them' * (self._graph.start in pages)}."
+            return f"{'The page is not' if len(pages) == 1 else 'None of these pages is'} meant for search."
+        if meant < NEARLY_ALL * len(pages):
+            return f"Only {meant:,} of these {len(pages):,} pages {'is' if meant == 1 else 'are'} meant for search."
+        return ""
 
     def _fixed_markup(self, rule: Rule, roots: list[_Findings], example: Example) -> str | None:
         """Return the markup as it should be, with that of any other root's rule that spells its own out."""

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from siteproof.model.results.findings import SharedCause
+from siteproof.model.text import shorten
 from siteproof.model.url.language_marks import split_language
 from siteproof.model.url.parsing import origin_of, path_of
+from siteproof.model.url.query import parameters
 from siteproof.rules.helpers.evidence import join_words
 from siteproof.rules.site import Site
 
@@ -62,8 +64,13 @@ def twins(urls: Sequence[str], site: Site, *, same_content: bool = True) -> Copi
             return Copies(None, UNTRANSLATED)
         shown = [site.short(url) for url in sorted(urls, key=lambda url: (len(url), url))[:_MAX_NAMED]]
         more = [f"{len(urls) - len(shown):,} more"] * (len(urls) > len(shown))
-        title = f"Pages answer at several URLs, which differ in their {difference}"
-        shared = SharedCause(f"twins by {difference}", title, _SAME_PAGE_FIXES.get(difference, _REDIRECT_FIX))
+        how = f"their {difference}"
+        if difference == _PARAMETERS:
+            pairs = [set(parameters(url)) for url in urls]
+            if varying := set.union(*pairs) - set.intersection(*pairs):
+                how = f"?{shorten(min(varying)[0], 60)}="
+        title = f"Pages answer at several URLs, which differ in {how}"
+        shared = SharedCause(f"twins by {how}", title, _SAME_PAGE_FIXES.get(difference, _REDIRECT_FIX))
         return Copies(f"One page answers at {join_words(shown + more)}", shared)
     return Copies(None, UNTRANSLATED) if _are_languages(urls) else NO_COPIES
 

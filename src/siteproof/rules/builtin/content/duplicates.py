@@ -59,7 +59,7 @@ def _has_title_as_description(page: Page, finding: Finding, site: Site) -> bool:
 def _is_fixed_text(aspect: Aspect, page: Page, finding: Finding, site: Site) -> bool:
     """Whether several different pages have the text, so that it is a template's and all of them will get another."""
     sharers = site.sharing(aspect, page)
-    return finding.shared is None and sharers is not None and sharers.count > 2
+    return finding.shared is None and sharers is not None and len({*map(path_of, sharers.urls[:_MAX_BY_CHANCE])}) > 2
 
 
 OF_A_COPY = (
