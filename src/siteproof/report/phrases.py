@@ -1,8 +1,9 @@
 """Phrases about causes, scores and parameters that every output shares, so that they all say the same."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from siteproof.model.results.changes import Changes
+from siteproof.model.results.changes import Change, ChangedCause, Changes
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.records import Cause, Evidence, PageInfo
 from siteproof.model.results.structure import ParameterInfo, ParameterRole
@@ -66,6 +67,39 @@ def earlier_score(changes: Changes) -> str | None:
     if changes.score_version_changed:
         return NEW_SCORE_VERSION
     return None if changes.old_score is None else f"The score was {changes.old_score}."
+
+
+class ChangedGroup(NamedTuple):
+    """The causes under one heading of a comparison. `others` counts its findings that are in none of them."""
+
+    heading: str
+    change: Change
+    causes: list[ChangedCause]
+    others: int
+
+
+def changed_groups(changes: Changes, most: int | None = None) -> Iterator[ChangedGroup]:
+    """Yield each heading that has causes, with the first `most` of them."""
+    # An audit of format 1 lists causes as fixed of which only a part is.
+    with_fixes = [*changes.causes.get("fixed", ()), *changes.partly_fixed]
+    headed: list[tuple[str, Change, list[ChangedCause]]] = [
+        ("New", "new", changes.causes.get("new", [])),
+        ("Fixed", "fixed", [one for one in with_fixes if not one.remaining]),
+        ("Partly fixed", "fixed", [one for one in with_fixes if one.remaining]),
+        ("Not rechecked", "not_rechecked", changes.causes.get("not_rechecked", [])),
+    ]
+    groups = [ChangedGroup(heading, change, causes[:most], 0) for heading, change, causes in headed if causes]
+    for group in groups:
+        alike = [one for one in groups if one.change == group.change]
+        shown = sum(cause.count for one in alike for cause in one.causes)
+        yield group._replace(others=changes.counts[group.change] - shown) if group is alike[-1] else group
+
+
+def changed_share(cause: ChangedCause) -> str:
+    """Return how much of a cause changed, as in "1 of its 248 findings"."""
+    share = counted(cause.count + cause.remaining, "finding")
+    share = f"{cause.count:,} of its {share}" if cause.remaining else share
+    return share + (f", {cause.first_seen:,} first seen" if cause.first_seen else "")
 
 
 def unreported_losses(changes: Changes) -> list[str]:

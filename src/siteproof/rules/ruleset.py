@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import partial
 from typing import Any
 
@@ -32,7 +31,7 @@ class RuleSet:
     warnings: Sequence[str] = ()
 
 
-def configured_rules(config: RuleConfig, today: date) -> RuleSet:
+def configured_rules(config: RuleConfig) -> RuleSet:
     """Apply a config to the installed rules. Raise InputError for an unknown rule id or an invalid threshold."""
     installed, warnings = installed_rules()
     may_lack_rules = bool(warnings)
@@ -56,7 +55,7 @@ def configured_rules(config: RuleConfig, today: date) -> RuleSet:
             rules[rule_id] = _changed(rules[rule_id], change)
     accepted: dict[str, list[Accept]] = defaultdict(list)
     for entry in config.accept:
-        if is_known(entry.rule, "An [[accept]]") and entry.expires and entry.expires < today:
+        if is_known(entry.rule, "An [[accept]]") and entry.has_expired:
             warnings.append(f"The acceptance of {entry.rule} expired on {entry.expires}, so its findings count again.")
         else:
             accepted[entry.rule].append(entry)

@@ -90,7 +90,7 @@ class Site(Struct, kw_only=True, frozen=True):
 
 
 class Accepted(Struct, kw_only=True, frozen=True):
-    """Findings that stop counting, from the site's next audit."""
+    """Findings that stop counting. `expires` is their last day in `time_zone`, or else in the server's."""
 
     accepted_id: str
     rule: str
@@ -98,6 +98,7 @@ class Accepted(Struct, kw_only=True, frozen=True):
     url: list[str]
     target: list[str]
     expires: str | None
+    time_zone: str | None = None
 
 
 class Forecast(Struct, kw_only=True, frozen=True):

@@ -1,7 +1,5 @@
 """The rules of an audit, and their help."""
 
-from datetime import UTC, datetime
-
 from siteproof.model.config.rule_config import RuleConfig
 from siteproof.model.errors import InputError, did_you_mean
 from siteproof.model.results.records import RuleInfo
@@ -13,7 +11,7 @@ def load_rules(config: RuleConfig) -> RuleSet:
     """Return the rules as the config sets them, or raise InputError for a part of it that cannot be applied."""
     if config.check or config.extract:
         _vet_queries(config)
-    return configured_rules(config, datetime.now(UTC).date())
+    return configured_rules(config)
 
 
 def list_rules(ruleset: RuleSet) -> list[RuleInfo]:

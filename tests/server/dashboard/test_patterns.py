@@ -55,6 +55,7 @@ def test_a_site_that_was_stored_with_one_opens_runs_and_is_warned(api, serve):
         "url": ["^/c"],
         "target": [],
         "expires": None,
+        "time_zone": None,
     }
     with server_context(api) as context, context.db.writing() as connection:
         stored = {"settings": {"level": "full", "exclude": ["^/b.*$"]}, "accepted": [accepted]}

@@ -118,7 +118,9 @@ class Comparison:
                     self._count_causes(part, change, found, by_id)
                 if carry:
                     self._carry(part, found.to_carry)
-        self._note_remaining(changed["fixed"])
+        for change, by_id in changed.items():
+            self._note_remaining(change, by_id)
+        partly_fixed = {one.id: changed["fixed"].pop(one.id) for one in [*changed["fixed"].values()] if one.remaining}
         causes = {change: self._gravest(change, by_id) for change, by_id in changed.items()}
         if carry:
             self.new.carry_traits({rule_id: traits_of(rule_id, self.old, self.new) for rule_id in self._rule_ids})
@@ -140,6 +142,7 @@ class Comparison:
             },
             unresolved=dict(unresolved),
             losses=losses,
+            partly_fixed=self._gravest("fixed", partly_fixed),
         )
 
     @cached_property
@@ -218,16 +221,12 @@ class Comparison:
                 first_seen=cause.first_seen + seen_first,
             )
 
-    def _note_remaining(self, fixed: dict[str, ChangedCause]) -> None:
-        """Count what is left of each cause that has fixed findings.
-
-        One of several rules is dropped unless all of it is fixed: its title would call a root fixed that is not.
-        """
-        for cause_id, rules, count in self.old.history.cause_sizes() if fixed else ():
-            if (cause := fixed.get(cause_id)) and count > cause.count:
-                fixed[cause_id] = structs.replace(cause, remaining=count - cause.count)
-                if rules > 1:
-                    del fixed[cause_id]
+    def _note_remaining(self, change: Change, causes: dict[str, ChangedCause]) -> None:
+        """Count the findings of each cause that did not change in this way, since its title speaks of them all."""
+        side = self._side_of(change)
+        for cause_id, count in side.history.cause_sizes(with_carried=side is self.old) if causes else ():
+            if (cause := causes.get(cause_id)) and count > cause.count:
+                causes[cause_id] = structs.replace(cause, remaining=count - cause.count)
 
     def _gravest(self, change: Change, causes: dict[str, ChangedCause]) -> list[ChangedCause]:
         """Return the causes to show for one kind of change, each under the rule of its root."""

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from siteproof.cli.output.screen import Screen, Style, StyledText, severity_label
 from siteproof.model.config.target import FOLDER_URL
+from siteproof.model.dates import in_utc
 from siteproof.model.results.changes import Change, Changes, GateResult
 from siteproof.model.text import counted, shorten
-from siteproof.report.phrases import NEW_SCORE_VERSION, unreported_losses
+from siteproof.report.phrases import NEW_SCORE_VERSION, changed_groups, changed_share, unreported_losses
 
 if TYPE_CHECKING:
     from siteproof.service.stored.diff import Diff
@@ -28,7 +29,7 @@ def show_changes(screen: Screen, changes: Changes, score: int | None) -> None:
             ]
     if None not in (score, changes.old_score) and score != changes.old_score:
         spans.append(f". The score was {changes.old_score}")
-    screen.line(f"Since audit {changes.old_audit_id} of {changes.old_started_at[:10]}: ", *spans, ".")
+    screen.line(f"Since audit {changes.old_audit_id} of {in_utc(changes.old_started_at)}: ", *spans, ".")
     if changes.score_version_changed:
         screen.paragraph(NEW_SCORE_VERSION, style="dim")
 
@@ -45,18 +46,15 @@ def show_losses(screen: Screen, changes: Changes, max_losses: int | None = None)
 
 
 def show_changed_causes(screen: Screen, changes: Changes, change: Change, max_causes: int | None = None) -> None:
-    if not (causes := changes.causes[change][:max_causes]):
-        return
-    screen.line()
-    screen.line((change.replace("_", " ").capitalize(), _STYLES[change]))
-    for cause in causes:
-        note = f", {cause.first_seen:,} first seen" if cause.first_seen else ""
-        note += f", {cause.remaining:,} left" if cause.remaining else ""
-        screen.paragraph(
-            f"{shorten(cause.title, 200)} [{counted(cause.count, 'finding')}{note}]", severity_label(cause.severity)
-        )
-    if others := changes.counts[change] - sum(cause.count for cause in causes):
-        screen.paragraph(f"and {counted(others, 'more finding')}", " " * 10, "dim")
+    for group in changed_groups(changes, max_causes):
+        if group.change != change:
+            continue
+        screen.line()
+        screen.line((group.heading, _STYLES[change]))
+        for cause in group.causes:
+            screen.paragraph(f"{shorten(cause.title, 200)} [{changed_share(cause)}]", severity_label(cause.severity))
+        if group.others:
+            screen.paragraph(f"and {counted(group.others, 'more finding')}", " " * 10, "dim")
 
 
 def show_gate(screen: Screen, gate: Sequence[GateResult]) -> None:

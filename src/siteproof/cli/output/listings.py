@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from pathlib import Path
 
 from siteproof.cli.output.causes import INDENT
 from siteproof.cli.output.invocation import command_line
 from siteproof.cli.output.screen import Screen, StyledText, severity_label, show_total
+from siteproof.model.dates import in_utc
 from siteproof.model.facts.outcomes import State
 from siteproof.model.results.records import AuditEntry, Issue, PageDetail, PageInfo, PageView, Summary
 from siteproof.model.text import counted, shorten
@@ -92,15 +92,15 @@ def show_audits(entries: Sequence[AuditEntry], data_dir: Path, site: str | None)
         screen.line("Make one with: ", command_line("audit", "URL"))
         return
     width = max(len(entry.audit_id) for entry in entries)
-    screen.line((f"{'AUDIT':<{width}}  {'STARTED':<16}  {'STATUS':<10} {'PAGES':>7} {'SCORE':>5}  SITE", "bold"))
+    screen.line((f"{'AUDIT':<{width}}  {'STARTED':<20}  {'STATUS':<10} {'PAGES':>7} {'SCORE':>5}  SITE", "bold"))
     before_new_formula = _last_of_a_formula(entries)
     for entry in entries:
         if entry.audit_id in before_new_formula:
             screen.line((f"-- The score's formula changed here: earlier scores of {entry.site} do not compare.", "dim"))
-        started = datetime.fromisoformat(entry.started_at).astimezone()
+        started = in_utc(entry.started_at)
         score = figure(entry.score) if entry.whole_site or entry.score is None else f"({entry.score})"
         figures = f"{figure(entry.pages):>7} {score:>5}"
-        screen.line(f"{entry.audit_id:<{width}}  {started:%Y-%m-%d %H:%M}  {entry.status:<10} {figures}  {entry.site}")
+        screen.line(f"{entry.audit_id:<{width}}  {started}  {entry.status:<10} {figures}  {entry.site}")
     if any(entry.score is not None and not entry.whole_site for entry in entries):
         screen.line(("A score in brackets is of a part of the site, and is not the site's score.", "dim"))
 

@@ -93,7 +93,8 @@ def _score(summary: Summary) -> Iterator[StyledText]:
         style: Style = "green" if summary.score >= 90 else "yellow" if summary.score >= 50 else "red"
         yield f"Score {summary.score}/100", style
     counts = {severity: count for severity, count in summary.issue_counts.items() if count}
-    yield f"  {counted(sum(counts.values()), 'finding')}: " if counts else "  No findings."
+    none = "  No findings." if summary.pages else "  Nothing was checked."
+    yield f"  {counted(sum(counts.values()), 'finding')}: " if counts else none
     for position, (severity, count) in enumerate(counts.items()):
         yield ", " if position else ""
         yield f"{count:,} {severity}", SEVERITY_STYLES[severity]

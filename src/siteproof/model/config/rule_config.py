@@ -5,9 +5,10 @@ from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from siteproof.model.config.setting_types import AcceptPatterns, Patterns
+from siteproof.model.dates import checked_time_zone, today_in
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.structure import PageType
 from siteproof.model.url.patterns import Pattern, PatternSet
@@ -77,6 +78,13 @@ class Accept(_OnPages):
     target: AcceptPatterns = Field((), description="A pattern, or a list of them, for the finding's target.")
     reason: _Words = Field(description="Why they are accepted. It is shown with them.")
     expires: date | None = Field(None, description="The last day on which they are accepted.")
+    time_zone: Annotated[str, AfterValidator(checked_time_zone)] | None = Field(
+        None, description="Where that day ends, as in Europe/Berlin. By default, where this machine is."
+    )
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires is not None and self.expires < today_in(self.time_zone)
 
 
 class Query(_OnPages):

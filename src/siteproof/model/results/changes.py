@@ -20,8 +20,8 @@ class ChangedIssue(Issue, kw_only=True, frozen=True):
 class ChangedCause(Struct, kw_only=True, frozen=True):
     """A cause, and how many of its findings changed in one way. `first_seen` counts some of the new ones.
 
-    `severity` is the worst of those findings. For a fixed cause, `remaining` counts its findings that are not proven
-    fixed. A cause of several rules is fixed only when none remains.
+    `severity` is the worst of those findings. `remaining` counts the cause's other findings, which did not change in
+    that way.
     """
 
     id: str
@@ -59,6 +59,8 @@ class Changes(Struct, kw_only=True, frozen=True):
     `counts` are of findings, by change. `regressions` are the new ones, by severity, that are neither first seen nor
     accepted. `causes` has the 20 gravest of new, fixed and not_rechecked. `pages` counts added, removed and changed.
     `unresolved` counts, by severity, other findings that failed a gate before and are neither fixed nor accepted.
+    A cause is `fixed` only when all its findings are. `partly_fixed` has the 20 gravest of which only some are.
+    `old_score` is null if the audits read different parts of the site.
     With `score_version_changed`, the two scores have different formulas, and `old_score` is null.
     """
 
@@ -74,6 +76,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     unresolved: dict[str, int] = {}
     score_version_changed: bool = False
     losses: list[Loss] = []
+    partly_fixed: list[ChangedCause] = []
 
     def with_old_score(self, score: int | None, old_version: int | None, new_version: int) -> "Changes":
         """Return the changes with the earlier score, unless another formula gave it and the two cannot be compared."""

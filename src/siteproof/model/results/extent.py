@@ -19,6 +19,7 @@ SCOPE_SETTINGS = (
 """The settings that can leave a part of the site unread."""
 
 _MAX_AUDITS_TO_COMPARE = 10
+_MIN_SHARE_TO_COMPARE = 0.8  # Two audits with the same limits may still stop at very different points.
 
 
 class Extent(Struct, kw_only=True, frozen=True):
@@ -44,6 +45,22 @@ class Extent(Struct, kw_only=True, frozen=True):
         saw_as_much = not self.has_gaps or (self.pages >= other.pages and self.withheld <= other.withheld)
         is_as_wide = self.scope == other.scope and saw_as_much
         return self.checks >= other.checks and (self.is_complete or is_as_wide)
+
+    def scores_compare_with(self, other: "Extent") -> bool:
+        """Whether a step between the two scores is a change in the site, and not in which of its pages were read."""
+        if self._read_everything and other._read_everything:
+            return True
+        is_as_large = min(self.pages, other.pages) >= _MIN_SHARE_TO_COMPARE * max(self.pages, other.pages)
+        return self.scope == other.scope and is_as_large and not (self.is_aborted or other.is_aborted)
+
+    @property
+    def _read_everything(self) -> bool:
+        return not self.is_aborted and (self.has_every_page or not self.is_limited)
+
+    @property
+    def read_nothing(self) -> bool:
+        """Whether it has nothing to be compared by. Named pages have their statuses, even if none is 200."""
+        return not self.pages and self.target != "named_pages"
 
     def is_whole_site(self, previous: "Extent | None") -> bool:
         """Whether this audit saw enough for its score to be shown as the whole site's score.
@@ -92,6 +109,11 @@ def needed_for_comparison(audits: Iterable[tuple[T, Extent]]) -> list[T]:
     return [kept[position][0] for position in sorted(widest)]
 
 
+def with_pages(past: Sequence[PastAudit]) -> list[PastAudit]:
+    """Return the audits that a new one can build on, which leaves out any that read no page."""
+    return [one for one in past if not (one.extent and one.extent.read_nothing)]
+
+
 def audits_to_keep(past: Sequence[PastAudit]) -> set[str]:
     """Return the ids that pruning must spare, given a site's finished audits with the newest first.
 
@@ -100,4 +122,4 @@ def audits_to_keep(past: Sequence[PastAudit]) -> set[str]:
     """
     whole = [one for one in past if one.whole_site]
     needed = needed_for_comparison((one, one.extent) for one in past if one.extent)
-    return {one.audit_id for one in (*past[:1], *whole[:1], *needed)}
+    return {one.audit_id for one in (*past[:1], *with_pages(past)[:1], *whole[:1], *needed)}

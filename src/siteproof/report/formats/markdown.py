@@ -8,7 +8,8 @@ from itertools import islice
 from typing import BinaryIO
 
 from siteproof.model.config.levels import level_label
-from siteproof.model.results.changes import Change, ChangedCause, Changes, GateResult
+from siteproof.model.dates import in_utc
+from siteproof.model.results.changes import ChangedCause, Changes, GateResult
 from siteproof.model.results.records import Cause, Summary
 from siteproof.model.results.structure import TemplateInfo
 from siteproof.model.text import counted
@@ -16,7 +17,14 @@ from siteproof.model.url.parsing import origin_of, relative_to
 from siteproof.model.version import VERSION
 from siteproof.report.digest import cut_short_notice, subject, top_causes, unchecked_lines
 from siteproof.report.escaping import markdown_code, markdown_part, markdown_text
-from siteproof.report.phrases import by_severity, earlier_score, task_parts, unreported_losses
+from siteproof.report.phrases import (
+    by_severity,
+    changed_groups,
+    changed_share,
+    earlier_score,
+    task_parts,
+    unreported_losses,
+)
 from siteproof.report.source import Reportable
 
 _MAX_CHARS = 32_000
@@ -30,7 +38,6 @@ _NAME_CHARS = 120
 _TITLE_CHARS = 200
 _SENTENCE_CHARS = 350
 _CODE_CHARS = 1000
-_CHANGE_HEADINGS: dict[Change, str] = {"new": "New", "fixed": "Fixed", "not_rechecked": "Not rechecked"}
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
@@ -58,10 +65,12 @@ def _blocks(audit: Reportable, *, is_short: bool) -> Iterator[str]:
     yield from _notes("Not checked", list(unchecked_lines(audit)))
     yield from _notes("Warnings", [warning for warning in audit.warnings if warning != notice])
     level = level_label(summary.level, summary.level_changes)
-    yield f"siteproof {VERSION}, audit `{summary.audit_id}`, {summary.started_at[:10]}. Level: {level}."
+    yield f"siteproof {VERSION}, audit `{summary.audit_id}`, {in_utc(summary.started_at)}. Level: {level}."
 
 
 def _score(summary: Summary) -> str:
+    if not summary.pages:
+        return "**No score.** Nothing was checked."
     score = "No score" if summary.score is None else f"Score {summary.score}/100"
     counts = by_severity(summary.issue_counts)
     findings = f"{counted(sum(summary.issue_counts.values()), 'finding')}: {counts}" if counts else "No findings"
@@ -125,7 +134,7 @@ def _template(template: TemplateInfo) -> str:
 def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
     is_same_origin = origin_of(changes.old_start_url) == origin_of(summary.start_url)
     other = "" if is_same_origin else f" of {markdown_code(changes.old_start_url, _NAME_CHARS)}"
-    yield f"### Changes since the audit{other} on {changes.old_started_at[:10]}"
+    yield f"### Changes since the audit{other} on {in_utc(changes.old_started_at)}"
     counts = ", ".join(f"{count:,} {change.replace('_', ' ')}" for change, count in changes.counts.items())
     sentences = [f"Findings: {counts}."]
     if changes.first_seen:
@@ -138,18 +147,13 @@ def _changes(changes: Changes, summary: Summary) -> Iterator[str]:
     if losses := unreported_losses(changes):
         yield "**Lost**"
         yield _bullets([markdown_text(one, _TITLE_CHARS) for one in losses[:_MAX_CHANGED]], len(losses) - _MAX_CHANGED)
-    for change, heading in _CHANGE_HEADINGS.items():
-        if shown := changes.causes.get(change, [])[:_MAX_CHANGED]:
-            yield f"**{heading}**"
-            others = changes.counts[change] - sum(cause.count for cause in shown)
-            yield _bullets([_changed_cause(cause) for cause in shown], others, "more finding")
+    for group in changed_groups(changes, _MAX_CHANGED):
+        yield f"**{group.heading}**"
+        yield _bullets([_changed_cause(cause) for cause in group.causes], group.others, "more finding")
 
 
 def _changed_cause(cause: ChangedCause) -> str:
-    first_seen = f", {cause.first_seen:,} first seen" if cause.first_seen else ""
-    figures = f"{cause.severity}, {counted(cause.count, 'finding')}{first_seen}"
-    figures += f", {cause.remaining:,} left" if cause.remaining else ""
-    return f"{markdown_text(cause.title, _TITLE_CHARS)} ({figures})"
+    return f"{markdown_text(cause.title, _TITLE_CHARS)} ({cause.severity}, {changed_share(cause)})"
 
 
 def _notes(heading: str, notes: Sequence[str]) -> Iterator[str]:

@@ -16,6 +16,8 @@ from siteproof.model.url.parsing import is_web, relative_to
 from siteproof.report.phrases import (
     NEW_SCORE_VERSION,
     ROLE_PHRASES,
+    changed_groups,
+    changed_share,
     effect_rules,
     page_role,
     position,
@@ -41,6 +43,8 @@ def environment(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     jinja.filters.update(
+        changed_groups=changed_groups,
+        changed_share=changed_share,
         counted=counted,
         date=_date,
         duration=_duration,
@@ -48,6 +52,7 @@ def environment(*packages: str) -> Environment:
         file_size=file_size,
         in_words=_in_words,
         label=_label,
+        moment=_date,
         number="{:,}".format,
         options=_options,
         page_role=page_role,
@@ -120,8 +125,9 @@ def _sentence(text: str) -> str:
 
 
 def _date(timestamp: str) -> str:
+    """Return a day, or the day of a stored moment, which is that in UTC and says so."""
     moment = datetime.fromisoformat(timestamp)
-    return f"{moment.day} {moment:%B %Y}"
+    return f"{moment.day} {moment:%B %Y}" + (" (UTC)" if moment.tzinfo else "")
 
 
 def _duration(seconds: float) -> str:

@@ -101,16 +101,16 @@ def list_accepted(context: RequestContext, site_id: str, paging: Paged) -> shape
 
 
 @route("POST", "/v1/sites/{site_id}/accepted", 201)
-def accept_findings(context: RequestContext, site_id: str, new: NewAcceptance) -> Accepted:
-    """Accepts findings, from the next audit."""
-    return acceptances.accept(context, site_id, new)
+def accept_findings(context: RequestContext, site_id: str, new: NewAcceptance) -> Warned[Accepted]:
+    """Accepts findings, in the site's latest audit and in later ones. Accepting the same ones again adds nothing."""
+    (accepted,), warnings = acceptances.accept(context, site_id, [new])
+    return Warned(accepted, warnings)
 
 
 @route("DELETE", "/v1/sites/{site_id}/accepted/{accepted_id}")
-def withdraw_acceptance(context: RequestContext, site_id: str, accepted_id: str) -> Deleted:
-    """Makes its findings count again."""
-    acceptances.withdraw(context, site_id, accepted_id)
-    return Deleted()
+def withdraw_acceptance(context: RequestContext, site_id: str, accepted_id: str) -> Warned[Deleted]:
+    """Makes its findings count again, at once."""
+    return Warned(Deleted(), acceptances.withdraw(context, site_id, [accepted_id]))
 
 
 @route("POST", "/v1/sites/{site_id}/schedules", 201)

@@ -1,14 +1,15 @@
-"""Findings that a site's team has accepted."""
+"""Findings that a site's team has accepted. A change shows in the site's latest audit at once."""
 
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import msgspec
 
-from siteproof.model.errors import InputError
+from siteproof.model.dates import today_in
+from siteproof.model.errors import InputError, SiteproofError
 from siteproof.server.context import ServerContext
 from siteproof.server.core.inputs import NewAcceptance
+from siteproof.server.core.revisions import apply_acceptances
 from siteproof.server.core.rows import lock_row
 from siteproof.server.core.sites import site_row
 from siteproof.server.db.database import new_id
@@ -25,40 +26,61 @@ def acceptances_of(context: ServerContext, site_id: str) -> list[Accepted]:
     return msgspec.convert(site_row(context, site_id).accepted, list[Accepted])
 
 
-def accept(context: ServerContext, site_id: str, new: NewAcceptance) -> Accepted:
-    """Add an acceptance to a site, after checking its rule and its expiry date."""
-    try:
-        explain_rule(load_rules(context.rules()), new.rule)
-    except InputError as error:
-        raise FieldError.of("rule", error) from None
-    # A day's grace, since it may still be yesterday where the person is.
-    if new.expires and new.expires < datetime.now(UTC).date() - timedelta(days=1):
-        raise FieldError({"expires": "That day has passed."}, "Give a later one, or none.")
-    entry = {"accepted_id": new_id(), **new.model_dump(mode="json")}
+def accept(context: ServerContext, site_id: str, wanted: Sequence[NewAcceptance]) -> tuple[list[Accepted], list[str]]:
+    """Add acceptances to a site, all or none, and return them with any warnings.
+
+    One for the same findings as an earlier one adds nothing: it gives that one its reason and its last day.
+    """
+    ruleset = load_rules(context.rules())
+    for new in wanted:
+        try:
+            explain_rule(ruleset, new.rule)
+        except InputError as error:
+            raise FieldError.of("rule", error) from None
+        if new.expires and new.expires < today_in(new.time_zone):
+            raise FieldError({"expires": "That day has passed."}, "Give a later one, or none.")
+    added: _Entries = []
 
     def add(entries: _Entries) -> _Entries:
-        if len(entries) >= _MAX_ACCEPTANCES:
-            raise FieldError(
-                {"rule": f"A site has at most {_MAX_ACCEPTANCES} acceptances."}, "Use wider patterns.", "conflict"
-            )
-        return [*entries, entry]
+        entries = list(entries)
+        for new in wanted:
+            entry = new.model_dump(mode="json", exclude={"time_zone"})
+            entry |= {"time_zone": new.time_zone} if new.expires and new.time_zone else {}
+            place = next((n for n, one in enumerate(entries) if _findings(one) == _findings(entry)), len(entries))
+            if place >= _MAX_ACCEPTANCES:
+                message = f"A site has at most {_MAX_ACCEPTANCES} acceptances."
+                raise FieldError({"rule": message}, "Use wider patterns.", "conflict")
+            added.append({"accepted_id": entries[place]["accepted_id"] if entries[place:] else new_id(), **entry})
+            entries[place : place + 1] = added[-1:]
+        return entries
 
-    _edit(context, site_id, add)
-    return msgspec.convert(entry, Accepted)
+    warnings = _edit(context, site_id, add)
+    return msgspec.convert(added, list[Accepted]), warnings
 
 
-def withdraw(context: ServerContext, site_id: str, accepted_id: str) -> None:
+def withdraw(context: ServerContext, site_id: str, accepted_ids: Collection[str]) -> list[str]:
+    """Make the findings of these acceptances count again, and return any warnings."""
+
     def remove(entries: _Entries) -> _Entries:
-        kept = [entry for entry in entries if entry["accepted_id"] != accepted_id]
+        kept = [entry for entry in entries if entry["accepted_id"] not in accepted_ids]
         if len(kept) == len(entries):
             raise not_found("acceptance")
         return kept
 
-    _edit(context, site_id, remove)
+    return _edit(context, site_id, remove)
 
 
-def _edit(context: ServerContext, site_id: str, edit: Callable[[_Entries], _Entries]) -> None:
-    """Replace a site's acceptances with what `edit` makes of them, in one transaction."""
+def _findings(entry: dict[str, Any]) -> tuple[str, set[str], set[str]]:
+    return entry["rule"], set(entry["url"]), set(entry["target"])
+
+
+def _edit(context: ServerContext, site_id: str, edit: Callable[[_Entries], _Entries]) -> list[str]:
+    """Replace a site's acceptances with what `edit` makes of them, and apply them. Return any warnings."""
     with context.db.writing() as connection:
         entries = edit(lock_row(connection, sites, site_id, "site").accepted)
         connection.execute(sites.update().where(sites.c.id == site_id).values(accepted=entries))
+    try:
+        apply_acceptances(context, site_id)
+    except SiteproofError as error:
+        return [f"The change is saved, and shows only from the next audit. {error.message}"]
+    return []

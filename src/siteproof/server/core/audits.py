@@ -29,7 +29,7 @@ from siteproof.server.core.sites import (
     site_row,
 )
 from siteproof.server.db.database import Row, new_id, timestamp
-from siteproof.server.db.tables import audits, newest_first, shown_name, sites
+from siteproof.server.db.tables import audit_revisions, audits, newest_first, shown_name, sites
 from siteproof.server.errors import FieldError, conflict, not_found
 from siteproof.server.records import ACTIVE, Run, Status, Trigger
 from siteproof.service.running.targets import default_site_name
@@ -165,8 +165,7 @@ def queue_audit(
         message = f"{_MAX_ACTIVE_PER_SITE} audits of this site are waiting already."
         raise conflict(message, "Wait for them, or cancel some.", retryable=True)
     rules = context.db.get_state("rules")
-    accepted = [{name: value for name, value in one.items() if name != "accepted_id"} for one in site.accepted]
-    rules["accept"] = [*rules.get("accept", ()), *accepted]
+    rules["accept"] = accept_entries(rules, site)
     audit_id, columns = new_id(), {"url": site.url, **columns}
     recorded = {"settings": settings, "rules": rules, "warnings": warnings, "trigger": trigger, **columns}
     connection.execute(
@@ -174,6 +173,12 @@ def queue_audit(
     )
     context.enqueue(connection, "audit", audit_id, partition=host_key(columns["url"]))
     return audit_id
+
+
+def accept_entries(rules: dict[str, Any], site: Row) -> list[dict[str, Any]]:
+    """Return the [[accept]] entries of the operator's rules, and then the site's own."""
+    own = [{name: value for name, value in one.items() if name != "accepted_id"} for one in site.accepted]
+    return [*rules.get("accept", ()), *own]
 
 
 def active_count(connection: sa.Connection, site_id: str) -> int:
@@ -269,11 +274,31 @@ def _listed(runs: sa.Subquery) -> sa.Select[Any]:
     columns = (one for one in runs.c if one.name not in _UNLISTED_COLUMNS)
     # With a join, SQLite would start from the sites, and then have to sort every run.
     name = sa.select(shown_name).where(sites.c.id == runs.c.site_id).scalar_subquery().label("name")
-    return sa.select(*columns, name).order_by(*newest_first(runs))
+    return sa.select(*columns, name, revision_column(runs)).order_by(*newest_first(runs))
+
+
+def revision_column(runs: sa.Subquery) -> sa.Label[Any]:
+    """Return the column that `revision_of` and `as_revised` read."""
+    query = sa.select(audit_revisions.c.revision).where(audit_revisions.c.id == runs.c.id)
+    return query.scalar_subquery().label("revision")
+
+
+def revision_of(row: Mapping[Any, Any]) -> dict[str, Any] | None:
+    """Return a run's copy with other acceptances, unless the audit has been resumed since that was made."""
+    revision: dict[str, Any] | None = row.get("revision")
+    is_stale = revision and revision["summary"]["duration_s"] != (row["summary"] or {}).get("duration_s")
+    return None if is_stale else revision
+
+
+def as_revised(row: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """Return a run's columns, with the summary and changes of its revision if it has one."""
+    revision = revision_of(row)
+    return {**row, "summary": revision["summary"], "changes": revision["changes"]} if revision else row
 
 
 def run_of(row: Mapping[Any, Any]) -> Run:
     """Make the API's record from the columns of a run and its site's `name`."""
+    row = as_revised(row)
     summary = row["summary"] or {
         "audit_id": row["id"],
         "site": row["name"],

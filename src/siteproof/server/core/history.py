@@ -4,23 +4,34 @@ from contextlib import suppress
 from pathlib import Path
 
 import sqlalchemy as sa
+from msgspec import structs
 
 from siteproof.model.errors import InputError, StoreError
 from siteproof.model.results.extent import audits_to_keep
 from siteproof.server.context import ServerContext
-from siteproof.server.core.audits import FINISHED, results_of, run_row
+from siteproof.server.core.audits import FINISHED, results_of, revision_of, run_row, scored_runs
 from siteproof.server.core.sites import site_row
 from siteproof.server.db.database import Row
-from siteproof.server.db.tables import audits, newest_first, sites, unlisted_audits
+from siteproof.server.db.tables import audit_revisions, audits, newest_first, sites, unlisted_audits
 from siteproof.server.errors import conflict
-from siteproof.server.records import ACTIVE
+from siteproof.server.records import ACTIVE, Run
 from siteproof.service.stored.browse import BrowsedAudit
 from siteproof.service.stored.earlier import History, history_of
 
+_MAX_EARLIER = 50
+
 
 def file_of(context: ServerContext, audit_id: str) -> Path:
-    """Return the local path of an audit's file. Raise an error that says why if there is none."""
+    """Return the local path of an audit as it stands, with what has been accepted since it ran."""
     row = run_row(context, audit_id)
+    revision = revision_of(row._mapping)
+    if revision and (path := context.storage.path_of(revision["file_key"])).exists():
+        return path
+    return original_file_of(context, row)
+
+
+def original_file_of(context: ServerContext, row: Row) -> Path:
+    """Return the local path of the file that a run wrote. Raise an error that says why if there is none."""
     if row.status in ACTIVE:
         raise StoreError("audit_unfinished", f"The audit is {row.status}.", "Wait for it to end.", retryable=True)
     if row.file_key is None:
@@ -35,11 +46,17 @@ def open_result(context: ServerContext, audit_id: str) -> BrowsedAudit:
     return BrowsedAudit(file_of(context, audit_id))
 
 
+def earlier_results(context: ServerContext, audit_id: str) -> list[Run]:
+    """Return the site's audits that one can be compared with, the newest first. One that read no page is none."""
+    runs = results_of(context, run_row(context, audit_id).site_id, _MAX_EARLIER, before=audit_id)
+    return [run for run in runs if run.summary.pages]
+
+
 def files_to_compare(context: ServerContext, old_id: str | None, new_id: str) -> tuple[Path, Path]:
     """Return the files of the old and the new audit. By default, the old one is the site's one before."""
     new = file_of(context, new_id)
     if not old_id:
-        earlier = results_of(context, run_row(context, new_id).site_id, 1, before=new_id)
+        earlier = earlier_results(context, new_id)
         if not earlier:
             raise InputError("audit_not_found", "There is no earlier audit to compare with.", "Audit the site again.")
         old_id = earlier[0].audit_id
@@ -51,10 +68,14 @@ def history_for(context: ServerContext, site: Row) -> tuple[Path | None, History
 
     def path_of(audit_id: str) -> Path | None:
         with suppress(StoreError, InputError):  # It may have been deleted meanwhile.
-            return file_of(context, audit_id)
+            return original_file_of(context, run_row(context, audit_id))
         return None
 
-    return history_of(context.history.past_audits(site), path_of)
+    last, history = history_of(context.history.past_audits(site), path_of)
+    for scored in scored_runs(context, site.id, 1):  # Its score as it stands, with what has been accepted since.
+        summary = scored.summary
+        history = structs.replace(history, site_score=summary.score, site_score_version=summary.score_version)
+    return last, history
 
 
 def delete_audit(context: ServerContext, audit_id: str) -> None:
@@ -75,6 +96,7 @@ def delete_site(context: ServerContext, site_id: str) -> None:
         query = sa.select(runs.c.id).where(runs.c.site_id == site_id, runs.c.trigger == "command_line")
         from_command_line = context.db.all(query)
     _delete(context, context.db.all(sa.select(audits.c.id, audits.c.file_key).join(sites).where(family)))
+    _delete_revisions(context, audit_revisions.c.site_id.in_(sa.select(sites.c.id).where(family)))
     with context.db.writing() as connection:
         for row in from_command_line:
             connection.execute(context.db.insert(unlisted_audits).values(id=row.id).on_conflict_do_nothing())
@@ -96,6 +118,9 @@ def prune_site(context: ServerContext, site_id: str) -> None:
         due = [row for kind in kinds for row in context.db.all(query.where(kind).offset(site.keep))]
         query = sa.select(audits.c.id, audits.c.file_key).where(audits.c.site_id == site_id)
         hidden = context.db.all(query.where(audits.c.id.not_in(sa.select(runs.c.id).where(runs.c.site_id == site_id))))
+        query = sa.select(audit_revisions.c.id).where(audit_revisions.c.site_id == site_id)
+        unlisted = context.db.all(query.where(audit_revisions.c.id.not_in(sa.select(runs.c.id))))
+    _delete_revisions(context, audit_revisions.c.id.in_([row.id for row in unlisted]))
     if due:
         needed = audits_to_keep(context.history.past_audits(site)) | context.history.baselines()
         _delete(context, [row for row in due if row.id not in needed])
@@ -103,8 +128,15 @@ def prune_site(context: ServerContext, site_id: str) -> None:
     _delete(context, [row for row in hidden if not context.storage.path_of(row.file_key).exists()])
 
 
+def _delete_revisions(context: ServerContext, which: sa.ColumnElement[bool]) -> None:
+    for row in context.db.all(sa.select(audit_revisions).where(which)):
+        context.db.write(audit_revisions.delete().where(audit_revisions.c.id == row.id))
+        context.storage.delete(row.revision["file_key"])
+
+
 def _delete(context: ServerContext, rows: list[Row]) -> None:
     for row in rows:
+        _delete_revisions(context, audit_revisions.c.id == row.id)
         if row.file_key:
             context.history.delete(row.file_key)
         context.db.write(audits.delete().where(audits.c.id == row.id))

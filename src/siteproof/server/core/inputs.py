@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, St
 from siteproof.model.config.server_settings import MACHINE_SETTINGS, OPERATOR_SETTINGS
 from siteproof.model.config.setting_types import AcceptPatterns, Count, Patterns, no_regexes
 from siteproof.model.config.settings import MEGABYTE, Settings
+from siteproof.model.dates import checked_time_zone
 from siteproof.model.text import printable, storable
 from siteproof.server.records import ChannelKind, Notify
 
@@ -156,7 +157,10 @@ class NewAcceptance(Input):
     reason: Text
     url: Annotated[AcceptPatterns, AfterValidator(no_regexes)] = ()
     target: Annotated[AcceptPatterns, AfterValidator(no_regexes)] = ()
-    expires: date | None = None
+    expires: date | None = Field(default=None, description="The last day on which they are accepted.")
+    time_zone: Annotated[Name, AfterValidator(checked_time_zone)] | None = Field(
+        default=None, description="Where that day ends, as in Europe/Berlin. By default, where the server is."
+    )
 
 
 class NewSchedule(Input):

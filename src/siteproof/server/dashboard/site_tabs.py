@@ -1,12 +1,16 @@
 """A site's other tabs: schedules, competitors, accepted findings, and access."""
 
+from contextlib import suppress
+
 from fastapi import Request, Response
 
-from siteproof.server.core import acceptances, competitors, history, preflight, sites
+from siteproof.model.dates import today_in
+from siteproof.model.errors import InputError
+from siteproof.server.core import acceptances, audits, competitors, history, preflight, sites
 from siteproof.server.core.inputs import AuditRequest, NewAcceptance, NewCompetitor
 from siteproof.server.dashboard import proposals
 from siteproof.server.dashboard.forms import Sent
-from siteproof.server.dashboard.pages import go_to, router
+from siteproof.server.dashboard.pages import address, go_to, router
 from siteproof.server.dashboard.sites import site_page, trend_of
 from siteproof.server.web.dependencies import RequestContext
 
@@ -33,8 +37,10 @@ def show_accepted(request: Request, context: RequestContext, site_id: str) -> Re
     query, proposal = request.query_params, None
     proposed = {"rule": query.get("rule"), "url": query.getlist("url"), "target": query.getlist("target")}
     if query.get("audit") and query.get("cause"):
-        with history.open_result(context, query["audit"]) as audit:
+        # A cause that has been accepted since the link was drawn has another id.
+        with history.open_result(context, query["audit"]) as audit, suppress(InputError):
             proposal = proposals.for_cause(audit, query["cause"])
+    if proposal:
         proposed = {"rule": proposal.cause.rule_id, "url": proposal.url, "target": proposal.target}
     accepted = acceptances.acceptances_of(context, site_id)
     return site_page(
@@ -46,30 +52,37 @@ def show_accepted(request: Request, context: RequestContext, site_id: str) -> Re
         proposed=proposed,
         proposal=proposal,
         audit_id=query.get("audit"),
+        latest=next(iter(audits.results_of(context, site_id, 1)), None),
+        just_added=[one for one in accepted if one.accepted_id in query.getlist("added")],
+        was_withdrawn="withdrawn" in query,
+        is_deferred="deferred" in query,
+        today_in=today_in,
     )
 
 
 @router.post("/sites/{site_id}/accepted")
 def accept(request: Request, context: RequestContext, site_id: str, sent: Sent) -> Response:
     with sent:
-        new = sent.read(NewAcceptance, "rule", "reason", "expires", url=sent.lines("url"), target=sent.lines("target"))
+        patterns = {"url": sent.lines("url"), "target": sent.lines("target")}
+        new = sent.read(NewAcceptance, "rule", "reason", "expires", "time_zone", **patterns)
         effects = {}
         for audit_id, cause_id in zip(sent.lines("audit"), sent.lines("cause"), strict=False):
-            with history.open_result(context, audit_id) as audit:
+            with history.open_result(context, audit_id) as audit, suppress(InputError):  # It is accepted already.
                 effects = proposals.for_effects(audit, cause_id, new.rule)
-        acceptances.accept(context, site_id, new)
-        for rule_id, one in effects.items():
-            acceptances.accept(
-                context, site_id, new.model_copy(update={"rule": rule_id, "url": one.url, "target": one.target})
-            )
-        return go_to(f"/sites/{site_id}/accepted", "accept")
+        changes = ({"rule": rule_id, "url": one.url, "target": one.target} for rule_id, one in effects.items())
+        added, warnings = acceptances.accept(context, site_id, [new, *(new.model_copy(update=one) for one in changes)])
+        return _after_change(site_id, warnings, added=[one.accepted_id for one in added])
     return show_accepted(request, context, site_id)
 
 
 @router.post("/sites/{site_id}/accepted/{accepted_id}/delete")
 def withdraw(context: RequestContext, site_id: str, accepted_id: str) -> Response:
-    acceptances.withdraw(context, site_id, accepted_id)
-    return go_to(f"/sites/{site_id}/accepted")
+    """Withdraw an acceptance. "Undo" names all that one form added, joined by commas."""
+    return _after_change(site_id, acceptances.withdraw(context, site_id, accepted_id.split(",")), withdrawn=1)
+
+
+def _after_change(site_id: str, warnings: list[str], **query: object) -> Response:
+    return go_to(address(f"/sites/{site_id}/accepted", deferred=len(warnings), **query).unescape())
 
 
 @router.api_route("/sites/{site_id}/access", methods=["GET", "POST"])

@@ -74,6 +74,15 @@ def newest_first(runs: FromClause) -> tuple[ColumnElement[Any], ...]:
     return runs.c.created_at.desc(), runs.c.number.desc()
 
 
+# Each audit's copy with other acceptances, if it has one. See `server/core/revisions.py`.
+audit_revisions = Table(
+    "audit_revisions",
+    metadata,
+    Column("id", Text, primary_key=True),  # The audit's. One from the command line has no row in `audits`.
+    _owner("site_id", "sites.id", nullable=False),
+    _required("revision", JSON),  # The copy's `file_key`, `accept`, `summary` and `changes`.
+)
+
 # The command line's audits of a site that was deleted here. Their files stay, and must not bring the site back.
 unlisted_audits = Table("unlisted_audits", metadata, Column("id", Text, primary_key=True))
 

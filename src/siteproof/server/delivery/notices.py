@@ -5,12 +5,13 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
+from siteproof.model.results.extent import Extent
 from siteproof.model.results.findings import Severity
 from siteproof.model.url.secrets import mask_secrets
 from siteproof.report.digest import cut_short_notice, top_causes
 from siteproof.report.phrases import unreported_losses
 from siteproof.server.context import ServerContext
-from siteproof.server.core.audits import run_of
+from siteproof.server.core.audits import as_revised, revision_column, run_of
 from siteproof.server.db.database import Row, new_id, timestamp
 from siteproof.server.db.tables import audits, channels, deliveries, newest_first, shown_name, sites
 from siteproof.service.stored.audit import Audit
@@ -25,14 +26,15 @@ def queue_notices(context: ServerContext, connection: sa.Connection, audit_id: s
     """Queue a notice of an audit that has just ended, for each channel that wants it. All get a failure."""
     query = sa.select(audits, shown_name.label("name"), sites.c.rival_of).join(sites).where(audits.c.id == audit_id)
     row = connection.execute(query).one()
-    if row.status == "cancelled" or (row.rival_of and audit):  # A competitor's findings are not ours to fix.
+    if row.status == "cancelled" or row.rival_of:  # Neither a competitor's findings nor its firewall are ours to fix.
         return
     result = {}
     if audit:  # It may be in the catalogue, which this transaction cannot read.
         result = {"summary": msgspec.to_builtins(audit.summary), "whole_site": audit.summary.whole_site}
     run = run_of({**row._mapping, **result})
     payload = {"audit_id": row.id, "site_id": row.site_id, "summary": run.summary, "error": run.error}
-    wanted = ["every"] if audit else ["every", "new", "failures"]
+    # An audit that read no page has checked nothing, which matters as much as a failure.
+    wanted = ["every"] if audit and audit.summary.pages else ["every", "new", "failures"]
     if audit:
         # With nothing to compare against, every finding is new.
         new = audit.changes.regressions if audit.changes else audit.summary.issue_counts
@@ -40,7 +42,7 @@ def queue_notices(context: ServerContext, connection: sa.Connection, audit_id: s
         wanted += ["new"] if new_count or (audit.changes and unreported_losses(audit.changes)) else []
         payload |= {"new_findings": new_count, "changes": audit.changes, "causes": top_causes(audit, _CAUSES).causes}
         payload["cut_short"] = cut_short_notice(audit)
-    is_for_site = channels.c.site_id.is_(None) | (channels.c.site_id == (row.rival_of or row.site_id))
+    is_for_site = channels.c.site_id.is_(None) | (channels.c.site_id == row.site_id)
     for channel_id in connection.scalars(
         sa.select(channels.c.id).where(is_for_site, channels.c.notify.in_(wanted))
     ).all():
@@ -73,20 +75,30 @@ def queue_delivery(
 def _week_of(context: ServerContext, site: Row, since: str) -> dict[str, Any]:
     """Return a site's entry in the digest: its audits, score and changes since a time."""
     with context.history.runs() as runs:
-        query = sa.select(runs.c.status, runs.c.summary, runs.c.changes, runs.c.whole_site)
+        query = sa.select(
+            runs.c.status, runs.c.summary, runs.c.changes, runs.c.whole_site, runs.c.extent, revision_column(runs)
+        )
         query = query.where(runs.c.site_id == site.id).order_by(*newest_first(runs))
         week = context.db.all(query.where(runs.c.created_at >= since))
         before = context.db.first(query.where(runs.c.created_at < since, runs.c.whole_site))
-    results = [row for row in week if row.summary]
-    latest = next((row.summary for row in results if row.whole_site), None)
-    is_new_formula = bool(before and latest and before.summary["score_version"] != latest["score_version"])
+    results = [as_revised(row._mapping) for row in week if row.summary]
+    latest = next((row for row in results if row["whole_site"]), None)
+    earlier = as_revised(before._mapping) if before else None
+    score_before, is_new_formula = None, False
+    if latest and earlier:
+        is_new_formula = earlier["summary"]["score_version"] != latest["summary"]["score_version"]
+        old, new = (msgspec.convert(row["extent"], Extent | None) for row in (earlier, latest))
+        if not is_new_formula and (old is None or new is None or new.scores_compare_with(old)):
+            score_before = earlier["summary"]["score"]
+    elif earlier:
+        score_before = earlier["summary"]["score"]
     return {
         "site_id": site.id,
         "site": mask_secrets(site.label or site.name),
         "audits": len(results),
         "failed": sum(row.status == "failed" for row in week),
-        "score": latest["score"] if latest else None,
-        "score_before": before.summary["score"] if before and not is_new_formula else None,
+        "score": latest["summary"]["score"] if latest else None,
+        "score_before": score_before,
         "score_version_changed": is_new_formula,
-        **{change: sum(row.changes[change] for row in results if row.changes) for change in ("new", "fixed")},
+        **{change: sum(row["changes"][change] for row in results if row["changes"]) for change in ("new", "fixed")},
     }

@@ -37,6 +37,8 @@ def chat_message(url: str, subject: str, lines: list[str], link: str | None) -> 
 
 def _finished(payload: dict[str, Any]) -> tuple[str, list[str]]:
     summary, changes = payload["summary"], payload["changes"]
+    if not summary["pages"]:
+        return f"The audit of {summary['site']} read no page", [payload["cut_short"] or "Nothing was checked."]
     score = "has no score" if summary["score"] is None else f"scores {summary['score']}"
     if not (is_whole := summary.get("whole_site") is not False):
         score = "was audited in part"
@@ -64,7 +66,9 @@ def _causes(heading: str, causes: list[dict[str, Any]]) -> list[str]:
 
 def _cause(cause: dict[str, Any]) -> Iterator[str]:
     """Yield a cause's title, and then where its change goes and what it is. A cause of a diff has only the title."""
-    yield f"- {cause['severity']}: {cause['title']}"
+    others = cause.get("remaining")
+    share = f" ({cause['count']:,} of its {cause['count'] + others:,} findings)" if others else ""
+    yield f"- {cause['severity']}: {cause['title']}{share}"
     if where := cause.get("where"):
         yield f"  Where: {where['name']}" + (f" ({where['selector']})" if where["selector"] else "")
     if fix := cause.get("fix"):

@@ -12,6 +12,7 @@ from siteproof.model.errors import SiteproofError
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import host_key
 from siteproof.server.core.history import prune_site
+from siteproof.server.core.revisions import apply_acceptances
 from siteproof.server.db.database import Row
 from siteproof.server.db.tables import audits
 from siteproof.server.jobs.attempt import Attempt, CrashError
@@ -101,6 +102,11 @@ class AuditJob:
             prune_site(self._context, row.site_id)
         except SiteproofError as error:
             log.warning("Old audits were not deleted. %s", error)
+        try:
+            if row.file_key:  # Something may have been accepted while it ran.
+                apply_acceptances(self._context, row.site_id)
+        except SiteproofError as error:
+            log.warning("Audit %s lacks what was accepted while it ran. %s", row.id, error)
 
 
 def _hosts_of(row: Row) -> list[str]:

@@ -33,6 +33,8 @@ def compare(
     """
     file, record = new
     version = verdicts.summary.score_version
+    if not record.pages:
+        last = baseline = None  # Nothing was rechecked, and the next audit passes over this one.
     if last:
         try:
             with ExitStack() as stack:
@@ -48,8 +50,11 @@ def compare(
     verdicts.summary = structs.replace(verdicts.summary, whole_site=is_whole)
     if last and verdicts.changes:
         # The score of a few pages says nothing of the site's, nor the other way round.
-        is_alike = not is_whole and not last.verdicts.summary.whole_site and extent.scope == history.last_scope
-        old_score = history.site_score if is_whole else last.score if is_alike else None
+        old_extent = history.site_extent if is_whole else extent_of(last.file, last.record, last.verdicts)
+        is_alike = (is_whole or not last.verdicts.summary.whole_site) and (
+            old_extent is None or extent.scores_compare_with(old_extent)
+        )
+        old_score = (history.site_score if is_whole else last.score) if is_alike else None
         old_version = history.site_score_version if is_whole else last.verdicts.summary.score_version
         verdicts.changes = verdicts.changes.with_old_score(old_score, old_version, version)
     if baseline:
@@ -59,7 +64,9 @@ def compare(
         save_marks(comparison.new.file, comparison.marks)  # A gate judges by these, whatever the last audit had.
         if verdicts.changes:
             old_version = baseline.verdicts.summary.score_version
-            verdicts.changes = verdicts.changes.with_old_score(baseline.score, old_version, version)
+            is_alike = extent.scores_compare_with(extent_of(baseline.file, baseline.record, baseline.verdicts))
+            old_score = baseline.score if is_alike else None
+            verdicts.changes = verdicts.changes.with_old_score(old_score, old_version, version)
         else:
             verdicts.warnings.append(
                 f"The baseline is of {baseline.record.site}, which has almost no path in common with this site, "

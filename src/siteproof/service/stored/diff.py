@@ -14,6 +14,7 @@ from siteproof.model.errors import InputError
 from siteproof.model.results.changes import Change, ChangedIssue, Changes, PageChange
 from siteproof.model.url.secrets import mask_secrets
 from siteproof.service.stored.finished import open_all, opened
+from siteproof.store.queries.extent import extent_of
 from siteproof.store.queries.history import StoredHistory
 
 
@@ -47,8 +48,11 @@ class Diff:
         self.new_site: str = new.record.site
         self.new_start_url: str = mask_secrets(new.record.start_url)
         self.new_score: int | None = new.score
+        old_extent, new_extent = (extent_of(one.file, one.record, one.verdicts) for one in (old, new))
         self.changes: Changes = self._comparison.changes().with_old_score(
-            old.score, old.verdicts.summary.score_version, new.verdicts.summary.score_version
+            old.score if new_extent.scores_compare_with(old_extent) else None,
+            old.verdicts.summary.score_version,
+            new.verdicts.summary.score_version,
         )
         if recorded:
             kept = ("old_score", "score_version_changed", "unresolved")

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from siteproof.model.errors import StoreError
-from siteproof.model.results.extent import Extent, PastAudit, needed_for_comparison
+from siteproof.model.results.extent import Extent, PastAudit, needed_for_comparison, with_pages
 from siteproof.model.results.stored import CrawlRecord
 from siteproof.service.stored.finished import FinishedAudit, opened
 from siteproof.store.catalogue import Catalogue
@@ -20,7 +20,6 @@ class History(Struct, frozen=True):
     site_extent: Extent | None = None  # This and the score are from the last audit of the whole site.
     site_score: int | None = None
     has_no_baseline: bool = False
-    last_scope: str | None = None
     site_score_version: int | None = None
 
 
@@ -37,6 +36,7 @@ def history_of(past: Sequence[PastAudit], path_of: Callable[[str], Path | None])
 
     `path_of` is called only for the audits that are needed, since it may download them.
     """
+    past = with_pages(past)
     needed = needed_for_comparison((one, one.extent) for one in past if one.extent)
     whole = next((one for one in past if one.whole_site), None)
     last = path_of(past[0].audit_id) if past else None
@@ -46,7 +46,6 @@ def history_of(past: Sequence[PastAudit], path_of: Callable[[str], Path | None])
         site_score=whole.score if whole else None,
         site_score_version=whole.score_version if whole else None,
         has_no_baseline=bool(past) and past[0].failed_without_baseline,
-        last_scope=past[0].extent.scope if past and past[0].extent else None,
     )
 
 

@@ -45,6 +45,12 @@ def carry_finding(file: AuditFile, fields: FindingFields, lines: list[int], path
     insert(file.sql, "carried", fields._asdict() | pages)
 
 
+def copy_carried(source: AuditFile, copy: AuditFile) -> None:
+    """Give a copy of an audit that was analysed again the findings that the audit carried forward."""
+    for row in source.rows("SELECT * FROM carried"):
+        copy.sql.execute(f"INSERT INTO carried VALUES ({', '.join('?' * len(row))})", row)
+
+
 def save_marks(file: AuditFile, marks: dict[Mark, Identities]) -> None:
     """Store the findings that a comparison marked for later use, such as "failing", in place of earlier marks."""
     file.sql.execute("DELETE FROM marked_findings")

@@ -73,13 +73,13 @@ class StoredHistory:
         carried = self._file.rows("SELECT DISTINCT rule_id, severity FROM carried") if with_carried else ()
         return [(Severity(severity).rank, rule_id) for rule_id, severity in {*finding_kinds(self._file), *carried}]
 
-    def cause_sizes(self) -> Iterator[tuple[str, int, int]]:
-        """Yield each cause's id, with how many rules and how many findings it has, including the carried ones."""
-        query = """SELECT cause_id, count(DISTINCT rule_id), sum(size) / 4 FROM (
-                SELECT cause_id, rule_id, length(lines) AS size FROM findings
-                UNION ALL SELECT cause_id, rule_id, length(lines) FROM carried
+    def cause_sizes(self, *, with_carried: bool) -> Iterator[tuple[str, int]]:
+        """Yield each cause's id, with how many findings it has."""
+        query = """SELECT cause_id, sum(size) / 4 FROM (
+                SELECT cause_id, length(lines) AS size FROM findings
+                UNION ALL SELECT cause_id, length(lines) FROM carried WHERE ?
             ) GROUP BY 1"""
-        return self._file.rows(query)
+        return self._file.rows(query, with_carried)
 
     def roots_explaining(self, rule_id: str) -> Iterator[tuple[str, str]]:
         """Yield the id and the root's rule of each cause that has taken in findings of this rule."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from siteproof.model.facts.page import Page
-from siteproof.model.results.findings import Category, Finding, Seen, Severity
+from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.url.parsing import path_of
 from siteproof.rules.helpers.audit_kinds import HOME_NOT_READ
 from siteproof.rules.helpers.sources import HELPFUL_CONTENT
@@ -100,6 +100,8 @@ def _look_for(kind: str, site: Site) -> Findings:
         return
     if home.html.is_shell or home.html.truncated:
         yield NEEDS_SCRIPTS if home.html.is_shell else PAGE_CUT_SHORT
+    elif not site.saw_all_links:
+        yield NotChecked("it may be among the pages that were not read")
     else:
         detail = f"The home page links to no {kind} page, and no page read has such a URL."
         yield Finding(detail, at=Seen(f"no link named {kind}"))

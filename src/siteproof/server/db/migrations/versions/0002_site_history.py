@@ -34,6 +34,12 @@ def upgrade() -> None:
         sa.Column("sealed", sa.Text(), nullable=True),
         sa.Column("expires_at", sa.Double(), nullable=False, index=True),
     )
+    op.create_table(
+        "audit_revisions",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("revision", sa.JSON(), nullable=False),
+    )
     _classify_audits(op.get_bind())
 
 
