@@ -15,7 +15,7 @@ from siteproof.analysis.findings.url_list import listed_results
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.insights.collector import InsightCollector
-from siteproof.analysis.limitations import ShellCounter, describe_early_stop, limitations_of
+from siteproof.analysis.limitations import NOTHING_READ, ShellCounter, describe_early_stop, limitations_of
 from siteproof.analysis.parameters.coverage import describe_coverage
 from siteproof.analysis.parameters.facets import SiteFacets
 from siteproof.analysis.parameters.report import ParameterReport
@@ -96,8 +96,8 @@ def analyse(file: AuditFile, record: CrawlRecord, settings: Settings, ruleset: R
     coverage = describe_coverage(file, record, model, facets, final_urls)
     summary = _summary(record, tallies, scoring, writer, coverage)
     warnings = [notice] if (notice := describe_early_stop(record)) else []
-    if not has_pages and not record.stop_reason:
-        warnings.append("No page was read, so there is no score. Check the include and exclude patterns.")
+    if not has_pages and not notice:
+        warnings.append(NOTHING_READ)
     elif has_pages and summary.score is None:
         warnings.append("No page's content could be checked, so there is no score.")
     warnings += [*record.warnings, *ruleset.warnings, *unmatched_pattern_warnings(file, record, settings)]
@@ -136,7 +136,7 @@ def _summary(
         standing=record.standing,
         level=record.level,
         level_changes=record.level_changes,
-        status="partial" if record.stop_reason else "complete",
+        status="partial" if record.stop_reason or not record.pages else "complete",
         stop_reason=record.stop_reason,
         pages=record.pages,
         rendered=record.rendered,

@@ -11,6 +11,8 @@ from siteproof.model.results.records import GraphSummary
 from siteproof.model.results.stored import CrawlRecord
 from siteproof.model.text import counted
 
+NOTHING_READ = "No page was read, so there is no score. Check the include and exclude patterns."
+
 
 @dataclass
 class ShellCounter:
@@ -31,6 +33,8 @@ def describe_early_stop(record: CrawlRecord) -> str | None:
 
     One that left only filter, search and tool URLs missed no page, and needs no such notice.
     """
+    if not (record.pages or record.stop_reason):
+        return NOTHING_READ
     if record.stop_reason is None or record.left_only_variants:
         return None
     total = record.pages + record.discovered_not_crawled

@@ -27,7 +27,7 @@ def cut_short_notice(audit: Reportable) -> str | None:
 
     An audit that left only filter, search and tool URLs unread has none, since it missed nothing that matters.
     """
-    is_cut_short = audit.summary.stop_reason and not audit.summary.only_variants_unread
+    is_cut_short = audit.summary.status == "partial" and not audit.summary.only_variants_unread
     return audit.limitations[0] if is_cut_short and audit.limitations else None
 
 

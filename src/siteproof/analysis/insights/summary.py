@@ -12,6 +12,8 @@ _LEAD_INS = ("Fix first", "Then", "After that")
 
 
 def summary_of(summary: Summary, causes: Iterable[Cause]) -> str:
+    if not summary.pages:
+        return "The audit read no page, so it checked nothing."
     first: dict[str, Cause] = {}  # One of each rule, so that three sentences say three things.
     open_causes: Counter[str] = Counter()
     for cause in causes:

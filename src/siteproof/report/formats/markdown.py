@@ -48,7 +48,7 @@ def write(out: BinaryIO, audit: Reportable) -> None:
 
 
 def _blocks(audit: Reportable, *, is_short: bool) -> Iterator[str]:
-    """Yield the report's paragraphs. A short report has no coverage or templates, and only the fix of each cause's task."""
+    """Yield the report's paragraphs. A short one has no coverage or templates, and only each cause's fix."""
     summary, notice = audit.summary, cut_short_notice(audit)
     yield f"## Audit of {markdown_code(subject(audit), _NAME_CHARS)}"
     if notice:

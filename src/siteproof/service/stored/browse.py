@@ -68,21 +68,26 @@ class DiffSlice:
     warnings: list[str]
 
 
-def diff_part(old: Path, new: Path, change: Change, window: Paging) -> DiffSlice:
-    """Return one page of the list of findings that have one kind of change between two audits.
+def diff_part(old: Path, new: Path, change: Change, window: Paging, cause: str | None = None) -> DiffSlice:
+    """Return one page of the list of findings that have one kind of change between two audits, or those of a cause.
 
     Comparing large audits takes many seconds, so a block of many such pages is cached.
     """
     skipped = window.offset % _ISSUES_IN_A_BLOCK
     block = Paging(window.offset - skipped, _ISSUES_IN_A_BLOCK + window.limit)
-    part = _diff_block(old, new, change, block, (old.stat().st_mtime_ns, new.stat().st_mtime_ns))
+    part = _diff_block(old, new, change, cause, block, (old.stat().st_mtime_ns, new.stat().st_mtime_ns))
     return replace(part, issues=Slice(part.issues.items[skipped : skipped + window.limit], part.issues.total, window))
 
 
 @lru_cache(maxsize=16)
-def _diff_block(old: Path, new: Path, change: Change, block: Paging, written: tuple[int, int]) -> DiffSlice:
+def _diff_block(
+    old: Path, new: Path, change: Change, cause: str | None, block: Paging, written: tuple[int, int]
+) -> DiffSlice:
     """Return a block of changed findings. `written` only keys the cache, since a resume changes an audit's file."""
     with Diff(old, new) as diff:
-        total = diff.changes.counts[change]
-        issues = list(islice(diff.issues(change), block.offset, min(block.end, total))) if block.offset < total else []
+        total, found = diff.changes.counts[change], diff.issues(change)
+        if cause:
+            total = sum(issue.cause_id == cause for issue in found)
+            found = (issue for issue in diff.issues(change) if issue.cause_id == cause)
+        issues = list(islice(found, block.offset, min(block.end, total))) if block.offset < total else []
         return DiffSlice(diff.changes, Slice(issues, total, block), diff.warnings)
