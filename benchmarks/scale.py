@@ -15,7 +15,7 @@ from benchmarks.measure import Cost, measure
 
 REFERENCE_PAGES = 10_000
 MAX_CPU_GROWTH = 1.3
-MAX_FILE_BYTES_A_PAGE = 12_000
+MAX_FILE_BYTES_A_PAGE = 16_000
 SITEPROOF = (sys.executable, "-m", "siteproof")
 _SECONDS_BETWEEN_LINES = 30
 

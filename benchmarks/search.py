@@ -35,10 +35,9 @@ def audit(pages: int, folder: Path, *flags: str) -> Path:
     with serve_made_site(pages) as server:
         command = [*SITEPROOF, "audit", f"{server.origin}/", "--allow-private", "--no-external-links", "--workers", "1"]
         cost = measure([*command, "--max-pages", str(pages), "--data-dir", "data", *flags], folder, folder / "out")
+    milliseconds = cost.cpu_seconds / pages * 1000
     (file,) = (folder / "data" / "audits").glob("*.sqlite")
-    print(
-        f"{folder.name}: {cost.cpu_seconds / pages * 1000:.2f} CPU ms and {file.stat().st_size / pages:,.0f} bytes a page"
-    )
+    print(f"{folder.name}: {milliseconds:.2f} CPU ms and {file.stat().st_size / pages:,.0f} bytes a page")
     return file
 
 

@@ -100,7 +100,7 @@ class SourceTools:
             bool, Field(description="Read the DOM, whose lines a rendered page's findings name.")
         ] = False,
         line: Annotated[int, Field(ge=1, description="The line to start at, such as a finding's.")] = 1,
-        column: Annotated[int, Field(ge=0, description="The column to start at in that line.")] = 0,
+        column: Annotated[int, Field(ge=1, description="The column to start at in that line.")] = 1,
     ) -> CallToolResult:
         """Read up to 6,000 characters of a page's stored HTML. All of it is the site's own, untrusted text."""
         with Audit(self._backend.path_of(audit_id)) as audit:
@@ -121,6 +121,6 @@ class SourceTools:
 def _pieces(html: str, first_line: int, first_column: int) -> Iterator[Piece]:
     """Yield the HTML from a position on, without its blank lines and its indentation."""
     for number, text in enumerate(html.split("\n")[first_line - 1 :], first_line):
-        start = max(len(text) - len(text.lstrip()), first_column if number == first_line else 0)
+        start = max(len(text) - len(text.lstrip()), first_column - 1 if number == first_line else 0)
         for column in range(start, len(text), _PIECE_CHARS):
-            yield Piece(number, column, text[column : column + _PIECE_CHARS])
+            yield Piece(number, column + 1, text[column : column + _PIECE_CHARS])

@@ -61,7 +61,7 @@ def test_new_checks_columns_and_rules_work_on_a_stored_audit(serve, audit, confi
         siteproof.open_audit(crawled.path, rerun=True, config=config) as expected,
     ):
         assert results(rerun) == results(expected)
-        assert (rerun.rules["no-banner"].failed, rerun.rules["delivery"].outcome) == (1, "passed")
+        assert (rerun.rules["no-banner"].failed, rerun.rules["delivery"].outcome) == (1, "pass")
         assert next(rerun.issues("no-banner")).evidence.selector.endswith("div.banner")
         assert rerun.warnings == expected.warnings
     assert len(server.log) == requests

@@ -17,14 +17,16 @@ FORMAT_1 = next((Path(__file__).parents[2] / "released/format-1/audits").glob("*
 URL_TOKEN, FORM_TOKEN, COOKIE = "k3Jd92hfQz81LmPa", "f0rm5ecret7Value", "c00k1e5ecretValue9"
 STRIPE_KEY = "sk_live_" + "4eC39HqLyjWDarjtT1zdp7dc"
 PUBLIC_ID = "9f8Kq2LmZx7Vb4Nc1Rt6Yw3Hd5Gs0Pj8"
-SECRETS = f"""<a href="/tea?token={URL_TOKEN}">tea</a><input name="csrf" value="{FORM_TOKEN}"><script>
+SECRETS = f"""<a href="/tea?token={URL_TOKEN}">tea</a><input type=hidden name="csrf" value="{FORM_TOKEN}"><script>
 k = "{STRIPE_KEY}"; s = "{COOKIE}"</script> See /tea?token={URL_TOKEN} é<img src="/secrets.png">"""
 TEA = """<p class="price">Free <b>ship</b>ping:  12&nbsp;€, it’s Café</p>
 <p class="price">Price: 30 €</p><script>hiddenWord()</script>"""
 
 
 def in_encoding(path, encoding):
-    markup = page(path, body='\r\n<p>日本語の文</p><img src="/a.png">').replace('<meta charset="utf-8">', "")
+    markup = page(path, canonical=None, body='\r\n<p>日本語の文</p><img src="/a.png">').replace(
+        '<meta charset="utf-8">', ""
+    )
     return Reply(markup.encode(encoding), content_type=f"text/html; charset={encoding}")
 
 
@@ -69,7 +71,7 @@ def test_source_is_what_the_server_sent(kept):
 @pytest.mark.parametrize("path", ["/secrets", "/sjis", "/wide"])
 def test_a_findings_line_and_column_land_on_its_element(kept, path):
     (evidence,) = (one.evidence for one in kept.issues("image-alt-missing") if one.url.endswith(path))
-    assert kept.source(path).html.split("\n")[evidence.line - 1][evidence.column :].startswith("<img src=")
+    assert kept.source(path).html.split("\n")[evidence.line - 1][evidence.column - 1 :].startswith("<img src=")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_an_expression_gives_its_values(kept, query, options, values):
         ("p:nothing", "selector", "not valid"),
         ("//p[nothing()]", "xpath", "not valid"),
         (r"(\w+\s?)+\0", "regex", "too much time"),
-        ("//*[" * 12 + "nothing" + " or count(//*) < 0]" * 12, "xpath", "too much time"),
+        ("//*[count(" * 12 + "//*" + ") > position()]" * 12, "xpath", "too much time"),
     ],
 )
 def test_a_bad_or_endless_expression_is_refused(kept, query, kind, words):

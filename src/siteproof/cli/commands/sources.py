@@ -1,11 +1,11 @@
 """The commands that read the HTML that an audit kept: `source` and `search`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from siteproof.cli.commands.results import warnings_of
 from siteproof.cli.flags import AsJson, AuditArgument, ConfigFile, DataDir, SiteOption, options_from
 from siteproof.cli.output.screen import Screen
 
@@ -48,7 +48,7 @@ def search(
             "--in",
             metavar="PART",
             show_default=False,
-            help="Where to look: source (the default), rendered (the DOM, if there is one) or text (what visitors see).",
+            help="Where to look: source (the default), rendered (the DOM, if any) or text (what visitors see).",
         ),
     ] = "source",
     regex: Annotated[bool, typer.Option("--regex", help="The query is a regular expression, as in Python.")] = False,
@@ -74,16 +74,28 @@ def search(
     """
     from siteproof.cli.output.sources import show_search
     from siteproof.report.formats.json import write_success
+    from siteproof.report.formats.matches import search_data
+    from siteproof.report.formats.view import format_of_view
     from siteproof.service.stored.history import open_stored
 
+    if output:
+        format_of_view(None, Path(output))  # A wrong name is refused before the search, which may be long.
     with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
         found = audit.search(
-            query, within=within, regex=regex, selector=selector, xpath=xpath, absent=absent, segment=segment, limit=limit
+            query,
+            within=within,
+            regex=regex,
+            selector=selector,
+            xpath=xpath,
+            absent=absent,
+            segment=segment,
+            limit=limit,
         )
-        warnings = warnings_of(audit, [*options.warnings, *found.warnings])
-        if as_json:
-            counts = {"total": found.total, "searched": found.searched, "not_searched": found.not_searched}
-            write_success(sys.stdout, {"audit_id": audit.id, **counts, "matches": iter(found)}, warnings)
-        else:
-            Screen(sys.stderr).warnings(warnings)
-            show_search(found, audit.summary, absent=absent, with_values=regex or selector or xpath)
+    if output:
+        found.export(output)
+    warnings = [*options.warnings, *found.warnings]
+    if as_json:
+        write_success(sys.stdout, search_data(found), warnings)
+    else:
+        Screen(sys.stderr).warnings(warnings)
+        show_search(found, audit.summary, absent=absent, with_values=regex or selector or xpath, written_to=output)

@@ -27,11 +27,11 @@ def show_source(page: PageSource) -> None:
         sys.stdout.write("\t".join(map(printable, line.split("\t"))) + "\n")
 
 
-def show_search(search: Search, summary: Summary, *, absent: bool, with_values: bool, listed: bool = True) -> None:
+def show_search(search: Search, summary: Summary, *, absent: bool, with_values: bool, written_to: str | None) -> None:
     """Print the pages found, of which a terminal gets a screenful, and then how many there are."""
     screen, shown = Screen(), 0
     room = max(screen.size.lines - 5, 15) // (1 if absent else _LINES_PER_MATCH) if screen.size else None
-    for match in islice(search, room if listed else 0):
+    for match in islice(search, 0 if written_to else room):
         _show_match(screen, match, with_values=with_values)
         shown += 1
     if shown:
@@ -41,7 +41,9 @@ def show_search(search: Search, summary: Summary, *, absent: bool, with_values: 
         f"{search.total:,} of {counted(search.searched, 'page')} {verb} it, "
         f"in audit {summary.audit_id} of {summary.start_url}"
     )
-    if listed and shown < search.total:
+    if written_to:
+        screen.line(f"Wrote {written_to}")
+    elif shown < search.total:
         screen.paragraph(f"The first {shown:,} are shown." + (" -o FILE writes them all." if shown == room else ""))
 
 

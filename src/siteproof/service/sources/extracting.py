@@ -25,7 +25,6 @@ from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.facts import StoredFacts
 from siteproof.store.queries.sources import KeptHtml, html_page_ids, kept_html, unpack_source
 
-
 Query = TypeVar("Query", Check, Extract)
 
 

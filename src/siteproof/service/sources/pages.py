@@ -4,11 +4,12 @@ from siteproof.model.errors import InputError
 from siteproof.model.facts.source import Source
 from siteproof.model.results.sources import PageSource
 from siteproof.model.text import storable
-from siteproof.model.url.parsing import origin_of, resolve
-from siteproof.model.url.secrets import MASK
+from siteproof.model.url.parsing import resolve
 from siteproof.store.audit.file import AuditFile
+from siteproof.store.lists.pages import PageList
+from siteproof.store.lists.urls import ids_of_url
 from siteproof.store.masking import Masker
-from siteproof.store.queries.listings import StoredListings
+from siteproof.store.queries.results import StoredResults
 from siteproof.store.queries.sources import has_html, kept_html, unpack_source
 
 _FIRST_FACTS_WITH_HTML = 2
@@ -35,19 +36,21 @@ def shown_source(file: AuditFile, blob: bytes, masker: Masker) -> Source:
     return source
 
 
-def page_source(file: AuditFile, start_url: str, url: str, *, rendered: bool) -> PageSource:
+def page_source(file: AuditFile, origin: str, url: str, *, rendered: bool) -> PageSource:
     """Return the HTML of a page, given by its URL or its path. Raise InputError if there is none."""
     if error := no_html_error(file):
         raise error
-    origin, masker = origin_of(start_url), Masker(file)
-    listings = StoredListings(file, origin)
+    masker, results = Masker(file), StoredResults(file, origin)
     absolute = (resolve(origin, storable(url.strip())) or url).partition("#")[0]
-    if (page_id := listings.page_id(listings.unmasked(absolute) if MASK in absolute else absolute)) is None:
+    if (page_id := next(iter(ids_of_url(file, absolute)), None)) is None:
         twin = absolute.removesuffix("/") if absolute.endswith("/") else f"{absolute}/"
-        next_action = f"Did you mean {twin}?" if listings.page_id(twin) else "Run `siteproof pages` to list its pages."
+        next_action = f"Did you mean {twin}?" if results.page_id(twin) else "Run `siteproof pages` to list its pages."
         raise InputError("page_not_found", f"This audit has no page {storable(absolute)}.", next_action)
     if (kept := kept_html(file, page_id)) is None:
-        page = listings.page(page_id)
+        if (page := next(PageList(file).read([page_id]), None)) is None:
+            raise InputError(
+                "page_not_found", f"{absolute} is not a page of the site.", "Ask for a page that was read."
+            )
         if page.redirects_to:
             raise InputError("no_html", f"{page.url} has no HTML: it redirects.", f"Ask for {page.redirects_to}.")
         if page.status is None:

@@ -4,6 +4,7 @@ import math
 import time
 import weakref
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import get_args
@@ -15,6 +16,10 @@ from siteproof.model.errors import InputError
 from siteproof.model.facts.source import Source
 from siteproof.model.results.sources import Match, QueryKind, SearchedPart, SearchQuery
 from siteproof.model.text import counted, storable
+from siteproof.report.formats.matches import write_matches
+from siteproof.report.formats.view import format_of_view
+from siteproof.service.outputs.files import write_file
+from siteproof.service.outputs.protected import ProtectedFiles
 from siteproof.service.sources.finders import finder_for
 from siteproof.service.sources.pages import no_html_error, shown_source
 from siteproof.store.audit.file import AuditFile
@@ -64,7 +69,9 @@ class Search:
     `total` counts them all, whatever the limit. A page that was not searched is neither found nor absent.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, audit_id: str, protected: ProtectedFiles) -> None:
+        self.audit_id = audit_id
+        self._protected = protected
         self.total = self.searched = self.not_searched = 0
         self.warnings: list[str] = []
         # Every page of a large audit may match, so the matches go to disk.
@@ -80,11 +87,17 @@ class Search:
             position += len(line)
             yield msgspec.json.decode(line, type=Match)
 
+    def export(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """Write the matches as csv, xlsx or json, atomically. By default the file's name picks the format."""
+        format_name = format_of_view(format, Path(path))
+        write_file(path, self._protected, lambda out: write_matches(out, self, format_name))
+
     def _add(self, match: Match) -> None:
         self._spool.write(msgspec.json.encode(match) + b"\n")
 
 
 def run_search(
+    search: Search,
     file: AuditFile,
     query: SearchQuery,
     among: Mask | None = None,
@@ -92,8 +105,8 @@ def run_search(
     offset: int = 0,
     limit: int | None = None,
     max_seconds: float | None = None,
-) -> Search:
-    """Search the pages that `among` marks by id, or else all. Raise InputError if there is no HTML, or it is slow."""
+) -> None:
+    """Fill `search` from the pages that `among` marks by id, or else from all. Raise InputError if that fails."""
     if error := no_html_error(file):
         raise error
     if offset < 0 or (limit or 0) < 0:
@@ -102,7 +115,7 @@ def run_search(
     def is_wanted(url_id: int) -> bool:
         return among is None or (url_id < len(among) and bool(among[url_id]))
 
-    search, masker, failure = Search(), Masker(file), None
+    masker, failure = Masker(file), None
     search.not_searched = sum(map(is_wanted, ids_without_html(file)))
     end = math.inf if limit is None else offset + limit
     pages = (page for page in all_kept_html(file) if is_wanted(page.url_id))
@@ -123,7 +136,6 @@ def run_search(
         search.warnings.append(f"{amount} not searched: the audit has none of their HTML, or only a part.")
     if failure:
         search.warnings.append(f"The expression failed on some pages: {failure}.")
-    return search
 
 
 def _is_in_doubt(page: KeptHtml, source: Source, query: SearchQuery) -> bool:

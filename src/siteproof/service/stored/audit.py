@@ -39,6 +39,7 @@ from siteproof.model.results.records import (
     Summary,
 )
 from siteproof.model.results.rule_traits import TraitsByRule
+from siteproof.model.results.sources import PageSource
 from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo
 from siteproof.model.url.parsing import origin_of, resolve
 from siteproof.model.url.secrets import mask_secrets
@@ -47,6 +48,8 @@ from siteproof.service.lists.lists import AUDIT_AGAIN, NO_STRUCTURE, Lists, leas
 from siteproof.service.lists.view import View
 from siteproof.service.outputs.files import plan_outputs
 from siteproof.service.outputs.protected import ProtectedFiles
+from siteproof.service.sources.pages import no_html_error, page_source
+from siteproof.service.sources.search import Search, run_search, search_query
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask
 from siteproof.store.audit.rule_traits import read_rule_traits
@@ -119,6 +122,11 @@ class Audit:
     def structure_notice(self) -> str | None:
         """Why the audit has no templates or page types and what to do, if an earlier release made it."""
         return None if self._has_structure else f"{NO_STRUCTURE} {AUDIT_AGAIN}"
+
+    @property
+    def html_notice(self) -> str | None:
+        """Why the audit holds no HTML and what to do, if it holds none."""
+        return str(error) if (error := no_html_error(self._file)) else None
 
     @property
     def list_warnings(self) -> list[str]:
@@ -234,6 +242,34 @@ class Audit:
         absolute = resolve(self._origin, url)
         page_id = self._results.page_id(absolute) if absolute else None
         return self._results.page_detail(page_id) if page_id else None
+
+    def source(self, url: str, *, rendered: bool = False) -> PageSource:
+        """Return a page's HTML, or with `rendered` its DOM, by its URL or its path. Its secrets are masked."""
+        return page_source(self._file, self._origin, url, rendered=rendered)
+
+    def search(
+        self,
+        query: str,
+        *,
+        within: str = "source",
+        regex: bool = False,
+        selector: bool = False,
+        xpath: bool = False,
+        absent: bool = False,
+        segment: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+        max_seconds: float | None = None,
+    ) -> Search:
+        """Return the pages whose kept HTML has a phrase or a match for an expression or, with `absent`, has none.
+
+        `within` is "source", "rendered" or "text".
+        """
+        wanted = search_query(query, within=within, regex=regex, selector=selector, xpath=xpath, absent=absent)
+        among, found = self._lists.pages_of(Query(segment=segment), self._limit), Search(self.id, self._protected)
+        run_search(found, self._file, wanted, among, offset=offset, limit=limit, max_seconds=max_seconds)
+        found.warnings += self.list_warnings
+        return found
 
     def redirects(self) -> Iterator[RedirectInfo]:
         """Iterate over the site's URLs that redirect, each followed to its end."""
