@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import PureWindowsPath
 
 _MAX_PART_BYTES = 80  # Two such parts and the rest fit the 255 bytes that file systems allow.
 
@@ -11,6 +12,8 @@ def download_name(site: str, started_at: str, ending: str, segment: str | None =
 
     It keeps the letters of any script, and holds nothing that a header, a shell or a file system treats specially.
     """
+    if re.match(r"/|[A-Za-z]:[\\/]", site):  # Of a folder, only its own name is the reader's business.
+        site = PureWindowsPath(site).name
     parts = (_safe(re.sub("^https?://", "", site)) or "site", _safe(segment or ""), started_at[:10], ending)
     return "-".join(filter(None, parts))
 

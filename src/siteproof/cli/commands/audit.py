@@ -95,6 +95,7 @@ def resume(
         from siteproof.service.stored.history import is_found_by_id
 
         output_plan.check_overwrites(ProtectedFiles().with_options(options))
+        output_plan.check_needs(options.report)
         with live_progress(sys.stderr) as on_progress:
             outputs = [one.path for one in output_plan.outputs if one.path]
             result = run_resume(options, audit, on_progress=on_progress, outputs=outputs)
@@ -146,6 +147,7 @@ def _run(
 
     protected = ProtectedFiles().with_options(options).with_folder(target or options.url)
     output_plan.check_overwrites(protected.with_baseline(baseline_path(options)))
+    output_plan.check_needs(options.report)
     with live_progress(sys.stderr) as on_progress:
         result = run_audit(options, target, store=store, on_progress=on_progress)
     return _deliver(

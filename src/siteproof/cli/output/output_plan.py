@@ -14,6 +14,7 @@ from siteproof.cli.output.screen import Screen
 from siteproof.model.errors import InputError, SiteproofError
 
 if TYPE_CHECKING:
+    from siteproof.model.results.report_options import ReportOptions
     from siteproof.service.outputs.files import Output
     from siteproof.service.outputs.protected import ProtectedFiles
     from siteproof.service.stored.audit import Audit
@@ -24,8 +25,8 @@ OutputFiles = Annotated[
         "-o",
         "--output",
         metavar="FILE",
-        help="Write a report. The extension picks the format: .html, .md, .json, .csv, .xlsx, .sarif, .xml (JUnit, or "
-        "a sitemap if the name says so) or .sqlite (the audit, without secrets). Repeatable.",
+        help="Write a report. The extension picks the format: .html, .pdf, .md, .json, .csv, .xlsx, .sarif, .xml "
+        "(JUnit, or a sitemap if the name says so) or .sqlite (the audit, without secrets). Repeatable.",
     ),
 ]
 FormatOption = Annotated[
@@ -33,8 +34,8 @@ FormatOption = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="html, markdown, json, csv, csv-pages, csv-links, csv-redirects, xlsx, sarif, junit, sitemap or sqlite. "
-        "Without -o, the report goes to stdout.",
+        help="html, pdf, markdown, json, csv, csv-pages, csv-links, csv-redirects, tickets, xlsx, sarif, junit, sitemap "
+        "or sqlite. Without -o, the report goes to stdout.",
     ),
 ]
 FailOn = Annotated[
@@ -69,7 +70,7 @@ class OutputPlan:
                 raise InputError(
                     "invalid_usage", "--json and --format both ask for stdout.", "Give the report a file with -o."
                 )
-            if output.format in ("xlsx", "sqlite") and sys.stdout.isatty():
+            if output.format in ("pdf", "xlsx", "sqlite") and sys.stdout.isatty():
                 raise InputError("invalid_usage", f"A terminal cannot show {output.format}.", "Give it a file with -o.")
         return cls(outputs, fail_on or (), as_json)
 
@@ -78,6 +79,13 @@ class OutputPlan:
         for output in self.outputs:
             if output.path:
                 protected.check(output.path)
+
+    def check_needs(self, options: "ReportOptions") -> None:
+        """Raise InputError if a report lacks its logo or its browser, so that no site is crawled in vain."""
+        from siteproof.report.registry import check_needs
+
+        for output in self.outputs:
+            check_needs(output.format, options)
 
     def deliver(self, audit: "Audit", warnings: Sequence[str], stored_as: Sequence[str] | None) -> bool:
         """Judge the gate, write the reports and show the result. Return whether the gate failed.

@@ -16,4 +16,3 @@ class ReportOptions(Struct, kw_only=True, frozen=True):
     colour: str | None = None
     logo: Path | None = None
     browser: str | None = None
-    site_name: str | None = None  # The site's name today, if it was renamed after the audit.

@@ -54,11 +54,11 @@ def _field(value: Cell) -> str:
     """Return a cell as a CSV field: on one line, quoted if need be, and never a formula."""
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
-    text = _without_formula(plain(value))  # It is on one line now.
+    text = without_formula(plain(value))  # It is on one line now.
     return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
 
 
-def _without_formula(text: str) -> str:
+def without_formula(text: str) -> str:
     """Put an apostrophe before whatever a spreadsheet would run as a formula."""
     if ";" in text:
         text = _AFTER_SEMICOLON.sub(";'", text)

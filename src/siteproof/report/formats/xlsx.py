@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -14,6 +15,7 @@ from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
 
 from siteproof.model.config.levels import level_label
+from siteproof.model.results.totals import Totals
 from siteproof.model.text import counted
 from siteproof.model.version import VERSION
 from siteproof.report import tables
@@ -168,12 +170,23 @@ def _sections(audit: Reportable, left_out: list[tuple[str, Cell]]) -> Iterator[_
         ("Started", summary.started_at),
         ("Audit id", summary.audit_id),
     ]
+    overview += [("Segment", audit.segment_name)] if audit.segment_name else []
     overview += [("Read", summary.coverage)] if summary.coverage else []
     overview += [("Templates", audit.structure_notice)] if audit.structure_notice else []
     yield "Site audit", overview
     yield "Left out of this workbook", left_out
     yield "Gate", [(one.condition, f"{'Failed' if one.tripped else 'Passed'}. {one.detail}") for one in audit.gate]
-    yield "Findings", [*summary.issue_counts.items(), ("accepted", summary.accepted)]
+    totals = Totals.of(summary, Counter(cause.severity for cause in audit.causes() if not cause.accepted))
+    yield (
+        "Totals, less accepted",
+        [
+            ("All findings", totals.findings),
+            ("All causes", totals.causes),
+            ("Things to fix", totals.to_fix),
+            ("Notes", totals.notes),
+        ],
+    )
+    yield "Findings", [*summary.issue_counts.items(), ("accepted", totals.accepted)]
     if changes:
         counts: list[tuple[str, Cell]] = [(name.replace("_", " "), count) for name, count in changes.counts.items()]
         counts += [("lost", line) for line in unreported_losses(changes)]

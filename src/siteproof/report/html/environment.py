@@ -11,6 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from siteproof.model.config.target import FOLDER_URL
+from siteproof.model.results.totals import Totals
 from siteproof.model.text import counted, file_size, printable, shorten
 from siteproof.model.url.parsing import is_web, relative_to
 from siteproof.report.phrases import (
@@ -63,7 +64,7 @@ def environment(*packages: str) -> Environment:
         tail=_tail,
         unreported_losses=unreported_losses,
     )
-    jinja.globals.update(NEW_SCORE_VERSION=NEW_SCORE_VERSION, ROLE_PHRASES=ROLE_PHRASES)
+    jinja.globals.update(NEW_SCORE_VERSION=NEW_SCORE_VERSION, ROLE_PHRASES=ROLE_PHRASES, totals_of=Totals.of)
     jinja.tests["linkable"] = is_linkable
     return jinja
 

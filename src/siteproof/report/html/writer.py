@@ -3,15 +3,18 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
-from pathlib import PureWindowsPath
 from typing import Any, BinaryIO, TypeVar
 
 from markupsafe import Markup
 
 from siteproof.model.config.levels import level_label
+from siteproof.model.results.totals import Totals
 from siteproof.model.url.parsing import origin_of
 from siteproof.model.version import VERSION
+from siteproof.report.client.branding import branding_of, site_name
+from siteproof.report.client.opening import opening_of, role_of
 from siteproof.report.html import charts
 from siteproof.report.html.causes import choose_causes
 from siteproof.report.html.click_map import click_map
@@ -23,24 +26,23 @@ from siteproof.report.source import Reportable
 
 T = TypeVar("T")
 
-_STYLES = ("base.css", "components.css", "charts.css", "report.css", "print.css")
+STYLES = ("base.css", "components.css", "charts.css", "report.css", "print.css", "opening.css")
 _MAX_TEMPLATES = 100
 
 
 def write(out: BinaryIO, audit: Reportable) -> None:
     """Write the HTML report. Its size is bounded whatever the site's, and it says what it leaves out."""
-    # Both are our own files. The policy admits them by their hashes, and nothing else.
-    style = Markup("".join(map(static_text, _STYLES)))
-    script = Markup(static_text("lists.js"))
+    variables = template_variables(audit, with_page_table=True)
+    # Both are our own text. The policy admits them by their hashes, and nothing else.
+    style = Markup("".join(map(static_text, STYLES)) + variables["branding"].style)
+    script = Markup(static_text("lists.js") + static_text("print.js"))
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     meter = _Meter(out)
     template = environment().get_template("report.html")
-    for text in template.generate(
-        _template_variables(audit), style=style, script=script, policy=policy, within=meter.within
-    ):
+    for text in template.generate(variables, style=style, script=script, policy=policy, within=meter.within):
         meter.write(text)
 
 
@@ -65,23 +67,30 @@ class _Meter:
             yield item
 
 
-def _template_variables(audit: Reportable) -> dict[str, Any]:
+def template_variables(audit: Reportable, *, with_page_table: bool) -> dict[str, Any]:
+    """Return what the templates of the HTML report and of the PDF show."""
+    branding, name, causes = branding_of(audit.report_options), site_name(audit), choose_causes(audit)
     summary, rule_help = audit.summary, audit.rule_help()
     origin = origin_of(summary.start_url)
-    survey, table = Survey(origin), PageTable(audit)
+    survey, table = Survey(origin), PageTable(audit) if with_page_table else None
     for page in audit.pages():
         survey.add(page)
-        table.add(page)
+        if table:
+            table.add(page)
     sections = survey.sections()
     return {
         "audit": audit,
         "summary": summary,
         "origin": origin,
-        "name": _site_name(audit),
+        "name": name,
+        "branding": branding,
+        "opening": opening_of(audit),
+        "totals": Totals.of(summary, causes.open.by_severity),
+        "role_of": partial(role_of, audit, rule_help),
         "level": level_label(summary.level, summary.level_changes),
         "version": VERSION,
         "rule_help": rule_help,
-        "causes": choose_causes(audit),
+        "causes": causes,
         "templates": list(islice(audit.templates(), _MAX_TEMPLATES)),
         "parameters": list(audit.parameters()),
         "unchecked": unchecked_summary(audit),
@@ -93,13 +102,6 @@ def _template_variables(audit: Reportable) -> dict[str, Any]:
         "depth_chart": charts.depth_chart(survey),
         "time_chart": None if audit.folder else charts.time_chart(survey),
     }
-
-
-def _site_name(audit: Reportable) -> str:
-    site = audit.summary.site
-    if site == audit.folder:  # Where it lies on the auditor's disk is not the reader's business.
-        return PureWindowsPath(site).name or site  # This splits at either kind of slash.
-    return site.removeprefix("https://").removeprefix("http://").rstrip("/")
 
 
 def _digest(text: str) -> str:

@@ -17,11 +17,13 @@ from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.structure import PageType
+from siteproof.report.file_names import download_name
 from siteproof.report.formats.view import VIEW_FORMATS, format_of_view
 from siteproof.server.api import shapes
 from siteproof.server.api.routing import Paged, Search, only_parameters_of, route, router
 from siteproof.server.api.shapes import paging_fields
 from siteproof.server.context import ServerContext
+from siteproof.server.core.audits import get_run
 from siteproof.server.core.history import open_result
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.store.database import folder_errors
@@ -163,7 +165,8 @@ def export_response(context: ServerContext, audit_id: str, name: ListName, query
             shutil.rmtree(folder, ignore_errors=True)
             raise
     clean_up = BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
-    filename = f"{audit_id}-{name}.{format_name}"
+    summary = get_run(context, audit_id).summary
+    filename = download_name(summary.site, summary.started_at, f"{name}.{format_name}", query.segment)
     return FileResponse(folder / name, media_type=_MEDIA_TYPES[format_name], filename=filename, background=clean_up)
 
 

@@ -12,13 +12,16 @@ from starlette.background import BackgroundTask
 
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
+from siteproof.model.results.report_options import ReportOptions
 from siteproof.model.results.slices import Slice
 from siteproof.model.results.structure import PageType, TemplateInfo
-from siteproof.report.registry import FORMATS, format_named
+from siteproof.report.file_names import download_name
+from siteproof.report.registry import BRANDED, FORMATS, format_named
 from siteproof.server.api import shapes
 from siteproof.server.api.routing import Paged, Search, Warned, route, router
 from siteproof.server.api.shapes import paging_fields
 from siteproof.server.core.audits import get_run
+from siteproof.server.core.branding import report_options
 from siteproof.server.core.history import file_of, files_to_compare, open_result
 from siteproof.server.errors import not_found
 from siteproof.server.jobs.report import write_report
@@ -30,12 +33,14 @@ from siteproof.store.queries.listings import FindingFilter
 _ZIP = "application/zip"
 _FILES = {
     "html": ("report.html", "text/html"),
+    "pdf": ("report.pdf", "application/pdf"),
     "markdown": ("report.md", "text/markdown"),
     "json": ("audit.json", "application/json"),
     "csv": ("issues.csv", "text/csv"),
     "csv-pages": ("pages.csv", "text/csv"),
     "csv-links": ("links.csv", "text/csv"),
     "csv-redirects": ("redirects.csv", "text/csv"),
+    "tickets": ("tickets.csv", "text/csv"),
     "xlsx": ("audit.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
     "sarif": ("audit.sarif", "application/sarif+json"),
     "junit": ("junit.xml", "application/xml"),
@@ -133,11 +138,13 @@ def get_report(
 ) -> Response:
     """The audit as a file, in any format of `siteproof report`. A sitemap of several files is a ZIP archive."""
     format_name, audit_file = format_named(format), file_of(context, audit_id)
-    name, media_type = _FILES[format_name]
+    (name, media_type), run = _FILES[format_name], get_run(context, audit_id)
     with folder_errors(Path("the temporary folder")):
         folder = Path(tempfile.mkdtemp(prefix="siteproof-"))
     try:
-        write_report(audit_file, format_name, folder / name, get_run(context, audit_id).summary.site)
+        with folder_errors(folder):
+            options = report_options(context, run.site_id, folder) if format_name in BRANDED else ReportOptions()
+        write_report(audit_file, format_name, folder / name, run.summary.site, options)
         # A large sitemap is an index and its parts.
         if format_name == "sitemap" and len(files := sorted(folder.glob("*.xml"))) > 1:
             name, media_type = "sitemap.zip", _ZIP
@@ -148,4 +155,5 @@ def get_report(
         shutil.rmtree(folder, ignore_errors=True)
         raise
     clean_up = BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
-    return FileResponse(folder / name, media_type=media_type, filename=f"{audit_id}-{name}", background=clean_up)
+    filename = download_name(run.summary.site, run.summary.started_at, name)
+    return FileResponse(folder / name, media_type=media_type, filename=filename, background=clean_up)

@@ -24,7 +24,7 @@ from siteproof.server.dashboard.forms import form_at
 from siteproof.server.errors import status_of, with_server_advice
 
 _PACKAGE = "siteproof.server.dashboard"
-_REPORT_STYLES = ("base.css", "components.css", "charts.css", "report.css")
+_REPORT_STYLES = ("base.css", "components.css", "charts.css", "report.css", "print.css")
 
 router = APIRouter(include_in_schema=False, route_class=DraftKeepingRoute)
 
@@ -71,7 +71,7 @@ def style() -> str:
 
 @cache
 def script() -> str:
-    return _own("dashboard", ".js")
+    return _own("dashboard", ".js") + static_text("print.js")
 
 
 def _own(first: str, suffix: str) -> str:

@@ -86,6 +86,14 @@ audit_revisions = Table(
 # The command line's audits of a site that was deleted here. Their files stay, and must not bring the site back.
 unlisted_audits = Table("unlisted_audits", metadata, Column("id", Text, primary_key=True))
 
+# The title, author, colour and logo of a site's reports. A logo would make every row of `sites` slow to read.
+brandings = Table(
+    "brandings",
+    metadata,
+    Column("site_id", Text, ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    _required("value", JSON),
+)
+
 host_leases = Table(
     "host_leases",
     metadata,

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar, Unpack
 from msgspec import structs
 
 from siteproof.inputs.config.options import Options
+from siteproof.inputs.config.report_table import with_report_table
 from siteproof.model.config.gate import Condition, Withheld, parse_conditions
 from siteproof.model.config.rule_config import Segment
 from siteproof.model.errors import StoreError
@@ -38,6 +39,7 @@ from siteproof.model.results.records import (
     SitemapCoverage,
     Summary,
 )
+from siteproof.model.results.report_options import ReportOptions
 from siteproof.model.results.rule_traits import TraitsByRule
 from siteproof.model.results.sources import PageSource
 from siteproof.model.results.structure import PageType, ParameterInfo, TemplateInfo
@@ -90,6 +92,7 @@ class Audit:
         self._limit: Mask | None = None  # The pages of the segment that this audit is limited to, by URL id.
         self.id: str = record.audit_id
         self.path: Path = path
+        self.report_options: ReportOptions = ReportOptions()  # The config's [report].
         self.segment_name: str | None = None  # The segment that it is limited to.
         self.summary: Summary = verdicts.summary
         self.rules: dict[str, RuleResult] = verdicts.rules
@@ -302,10 +305,28 @@ class Audit:
             self._record_failure(for_new_findings=any(condition.only_new for condition in failed))
         return not failed
 
-    def write_report(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """Write a report atomically. By default the file's name picks the format. It never replaces an input."""
-        for output in plan_outputs([Path(path).absolute()], format):
-            output.write(self, self.path, self._protected)
+    def write_report(
+        self,
+        path: str | PathLike[str],
+        format: str | None = None,
+        *,
+        title: str | None = None,
+        author: str | None = None,
+        logo: str | PathLike[str] | None = None,
+        colour: str | None = None,
+    ) -> None:
+        """Write a report atomically. By default the file's name picks the format. It never replaces an input.
+
+        `title`, `author`, `logo` and `colour` outrank those of the config's [report], for this report alone.
+        """
+        given = {"title": title, "author": author, "logo": logo and str(logo), "colour": colour}
+        table, usual = {key: value for key, value in given.items() if value is not None}, self.report_options
+        self.report_options = with_report_table(usual, table, "The argument {}".format, Path())
+        try:
+            for output in plan_outputs([Path(path).absolute()], format):
+                output.write(self, self.path, self._protected)
+        finally:
+            self.report_options = usual
 
     def close(self) -> None:
         """Close the file. An audit made with `store=False` is deleted."""
@@ -341,10 +362,11 @@ class Audit:
 def protect(audit: Audit, options: Options, *, baseline: Path | None = None, source: Path | None = None) -> Audit:
     """Keep the audit's reports from replacing the files that it was made from or opened with.
 
-    The config's segments work on it too.
+    The config's segments and [report] work on it too.
     """
     audit._protected = audit._protected.with_options(options).with_baseline(baseline).with_audit(source)
     audit.use_segments(options.rules.segment)
+    audit.report_options = options.report
     return audit
 
 

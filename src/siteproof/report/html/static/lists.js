@@ -117,9 +117,17 @@ function sortKey(cell, isNumber) {
 
 document.addEventListener("DOMContentLoaded", () => {
   const lists = Array.from(document.querySelectorAll("[data-list]"), (root) => new List(root));
-  // A template's links lead into the lists. This runs before the browser scrolls to the link's target.
-  document.querySelector("#templates")?.addEventListener("click", (event) => {
-    const link = event.target.closest("a[href^='#']");
+  // Paper has no "Show more", so it gets every cause that matches.
+  for (const list of lists.filter((one) => one.root.dataset.list === "causes")) {
+    window.addEventListener("beforeprint", () => {
+      const limit = list.limit;
+      list.show(Infinity);
+      window.addEventListener("afterprint", () => list.show(limit), { once: true });
+    });
+  }
+  // The opening's and the templates' links lead into the lists. This runs before the browser scrolls to the link's target.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest(":is(#opening, #templates) a[href^='#']");
     if (!link) return;
     const id = link.hash.slice(1);
     for (const list of lists) {
@@ -127,11 +135,4 @@ document.addEventListener("DOMContentLoaded", () => {
       else if (list.root.closest("section").id === id) list.choose(link.dataset.choose);
     }
   });
-});
-
-// For browsers whose style sheets cannot open a disclosure on paper.
-window.addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll(".cause:not([open])");
-  for (const cause of closed) cause.open = true;
-  window.addEventListener("afterprint", () => closed.forEach((cause) => (cause.open = false)), { once: true });
 });

@@ -40,6 +40,11 @@ def upgrade() -> None:
         sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), nullable=False),
         sa.Column("revision", sa.JSON(), nullable=False),
     )
+    op.create_table(
+        "brandings",
+        sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("value", sa.JSON(), nullable=False),
+    )
     _classify_audits(op.get_bind())
 
 
