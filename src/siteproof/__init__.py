@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from siteproof.model.results.findings import Severity
     from siteproof.model.results.records import (
         Access,
+        AssetInfo,
         AuditEntry,
         Cause,
         Estimate,
         Issue,
+        LinkInfo,
         PageInfo,
         Progress,
         Summary,
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access",
+    "AssetInfo",
     "Audit",
     "AuditEntry",
     "Cause",
@@ -44,6 +47,7 @@ __all__ = [
     "Estimate",
     "InputError",
     "Issue",
+    "LinkInfo",
     "Match",
     "PageInfo",
     "PageSource",

@@ -10,9 +10,10 @@ import typer
 from siteproof.cli.commands.audit import ResumeCommand, audit, demo, resume
 from siteproof.cli.commands.history import diff, prune, report
 from siteproof.cli.commands.init import init
+from siteproof.cli.commands.lists import assets, issues, links, pages, segments
 from siteproof.cli.commands.mcp import McpCommand, mcp
 from siteproof.cli.commands.preflight import AccessCommand, VerifyCommand, access, estimate, verify
-from siteproof.cli.commands.results import audits, causes, issues, pages
+from siteproof.cli.commands.results import audits, causes
 from siteproof.cli.commands.rules import rules
 from siteproof.cli.commands.serve import ServeCommand, WorkerCommand, serve, worker
 from siteproof.cli.commands.sources import search, source
@@ -56,8 +57,11 @@ def build_command() -> Any:
         causes,
         issues,
         pages,
+        links,
+        assets,
         search,
         source,
+        segments,
         templates,
         parameters,
         report,

@@ -34,6 +34,7 @@ _ADVICE = {
     ),
     "Run `siteproof causes` to see their ids.": "Call seo_list_issues with by_cause to see their ids.",
     "Run `siteproof templates` to list them.": "Call seo_list_templates to list them.",
+    "Run `siteproof segments` to list them.": "Call seo_list_segments to list them.",
     "Run `siteproof rules` to list them.": "Call seo_explain_rule with no rule_id to list them.",
     "Run `siteproof pages` to list its pages.": "Give a URL that another tool has shown.",
     " `siteproof audits` lists them.": "",

@@ -10,6 +10,7 @@ from siteproof.mcp import views
 from siteproof.mcp.arguments import MAX_ISSUES, AuditId, Limit, OffsetArgument, RuleIds, TextArgument, capped
 from siteproof.mcp.backend import Backend
 from siteproof.mcp.envelope import ToolResult
+from siteproof.mcp.lists import Columns, IssueCondition, SegmentName, Sort, opened
 from siteproof.mcp.shapes import RuleData
 from siteproof.model.errors import InputError
 from siteproof.model.results.changes import Change
@@ -42,18 +43,40 @@ class ReadingTools:
         limit: Limit = 30,
         template: _Template = None,
         page_type: _PageType = None,
+        where: IssueCondition = None,
+        columns: Columns = None,
+        sort: Sort = None,
+        descending: bool = False,
+        segment: SegmentName = None,
     ) -> CallToolResult:
         """List an audit's findings, the worst first, with the markup of each. cause_id gives its cause's whole task."""
         warnings: list[str] = []
         limit = capped("limit", limit, MAX_ISSUES, warnings)
-        with Audit(self._backend.path_of(audit_id)) as audit:
-            issues = audit.issues(include_rules, severity, url, cause_id, template=template, page_type=page_type)
+        with opened(self._backend, audit_id) as audit:
+            issues = audit.issues(
+                include_rules,
+                severity,
+                url,
+                cause_id,
+                template=template,
+                page_type=page_type,
+                where=where,
+                columns=columns,
+                sort=sort,
+                descending=descending,
+                segment=segment,
+            )
+            limited = audit.limited_to(segment) if segment else audit
             if by_cause:
-                is_narrowed = url or cause_id or template or page_type
-                causes = views.causes_of(audit, issues) if is_narrowed else audit.causes(include_rules, severity)
+                is_narrowed = url or cause_id or template or page_type or where
+                causes = (
+                    views.causes_of(limited, issues.records())
+                    if is_narrowed
+                    else limited.causes(include_rules, severity)
+                )
                 tool_result = views.causes_part(audit, causes, offset, limit)
             else:
-                tool_result = views.issues_part(audit, issues, offset, limit)
+                tool_result = views.issues_part(limited, issues, offset, limit)
         tool_result.warnings += warnings
         return tool_result.result()
 

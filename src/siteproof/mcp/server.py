@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from siteproof.mcp.backend import Backend
 from siteproof.mcp.envelope import explained, failure, output_schema
+from siteproof.mcp.lists import AssetsData, LinksData, ListTools, PagesData, SegmentsData
 from siteproof.mcp.reading import ReadingTools
 from siteproof.mcp.running import RunningTools
 from siteproof.mcp.shapes import AuditData, DiffData, IssuesData, PageData, RuleData, TemplatesData
@@ -38,12 +39,16 @@ _STORES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempote
 
 def build_server(backend: Backend) -> MCPServer[Any]:
     running, reading = RunningTools(backend), ReadingTools(backend)
-    sources = SourceTools(backend)
+    sources, lists = SourceTools(backend), ListTools(backend)
     return _ToolServer(
         [
             _tool(running.seo_crawl_site, "Audit a site", _STORES, AuditData),
             _tool(running.seo_audit_status, "Wait for an audit", _READS, AuditData),
             _tool(reading.seo_list_issues, "List findings", _READS, IssuesData),
+            _tool(lists.seo_list_pages, "List pages", _READS, PagesData),
+            _tool(lists.seo_list_links, "List links", _READS, LinksData),
+            _tool(lists.seo_list_assets, "List assets", _READS, AssetsData),
+            _tool(lists.seo_list_segments, "List segments", _READS, SegmentsData),
             _tool(reading.seo_list_templates, "List templates", _READS, TemplatesData),
             _tool(reading.seo_get_page, "Show a page", _READS, PageData),
             _tool(sources.seo_search, "Search the pages", _READS, SearchData),

@@ -1,6 +1,6 @@
 """The `data` of each tool's result. The output schemas are made from these."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -37,11 +37,11 @@ class AuditData(Struct, kw_only=True):
 
 
 class IssuesData(Struct, kw_only=True):
-    """Findings and the causes that they belong to, or causes alone."""
+    """Findings and the causes that they belong to, or causes alone. With `columns`, a finding has only those."""
 
     audit_id: str
     causes: list[Cause]
-    issues: list[Issue]
+    issues: list[dict[str, Any]]
 
 
 class PageData(Struct, kw_only=True):

@@ -15,6 +15,7 @@ from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Outcome
 from siteproof.model.results.records import Cause, Issue
 from siteproof.model.results.structure import PageType
+from siteproof.service.lists.view import View
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
 
@@ -61,10 +62,11 @@ def causes_part(audit: Audit, causes: Iterable[Cause], offset: int, limit: int) 
     return ToolResult(data, meta={"next_offset": next_offset})
 
 
-def issues_part(audit: Audit, issues: Iterable[Issue], offset: int, limit: int) -> ToolResult[IssuesData]:
+def issues_part(audit: Audit, issues: View[Issue], offset: int, limit: int) -> ToolResult[IssuesData]:
     """Return one slice of the findings with their causes, and the offset of the next."""
-    shown, next_offset = _slice(issues, offset, limit)
-    data = IssuesData(audit_id=audit.id, causes=_brief(causes_of(audit, shown)), issues=shown)
+    shown, next_offset = _slice(issues.records(), offset, limit)
+    rows: list[Any] = list(map(issues.row_of, shown)) if issues.has_chosen_columns else shown
+    data = IssuesData(audit_id=audit.id, causes=_brief(causes_of(audit, shown)), issues=rows)
     return ToolResult(data, meta=_issues_meta(shown, next_offset) | {"next_offset": next_offset})
 
 

@@ -6,10 +6,12 @@ import msgspec
 from msgspec import Struct
 
 from siteproof.model.errors import SiteproofError
+from siteproof.model.lists.segments import SegmentInfo, SegmentPoint
 from siteproof.model.results.changes import ChangedIssue, Changes, GateResult, PageChange
 from siteproof.model.results.insights import Insights
 from siteproof.model.results.records import (
     Access,
+    AssetInfo,
     AuditEntry,
     BlockedUrl,
     Cause,
@@ -18,6 +20,7 @@ from siteproof.model.results.records import (
     FetchError,
     GraphSummary,
     Issue,
+    LinkInfo,
     ListedResult,
     PageDetail,
     PageInfo,
@@ -108,6 +111,7 @@ class IssuesData(Struct):
 
     audit_id: str
     issues: list[Issue]
+    total: int
 
 
 class PagesData(Struct):
@@ -115,7 +119,31 @@ class PagesData(Struct):
 
     audit_id: str
     pages: list[PageInfo]
+    total: int
     detail: PageDetail | None
+
+
+class LinksData(Struct):
+    """The links that pass the filters. `total` counts them whatever the limit."""
+
+    audit_id: str
+    links: list[LinkInfo]
+    total: int
+
+
+class AssetsData(Struct):
+    """The assets that pass the filters. `total` counts them whatever the limit."""
+
+    audit_id: str
+    assets: list[AssetInfo]
+    total: int
+
+
+class SegmentsData(Struct):
+    """The config's segments, and then the templates, page types and languages."""
+
+    audit_id: str
+    segments: list[SegmentInfo]
 
 
 class TemplatesData(Struct):
@@ -149,9 +177,10 @@ class SearchData(Struct):
 
 
 class AuditsData(Struct):
-    """The stored audits, newest first."""
+    """The stored audits, newest first. Only --segment gives a `trend`."""
 
     audits: list[AuditEntry]
+    trend: list[SegmentPoint] = []
 
 
 class ChangedPages(Struct):
@@ -230,6 +259,9 @@ ENVELOPES: dict[str, Any] = {
     "causes": Success[CausesData],
     "issues": Success[IssuesData],
     "pages": Success[PagesData],
+    "links": Success[LinksData],
+    "assets": Success[AssetsData],
+    "segments": Success[SegmentsData],
     "templates": Success[TemplatesData],
     "parameters": Success[ParametersData],
     "search": Success[SearchData],

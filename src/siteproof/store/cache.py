@@ -11,7 +11,7 @@ from siteproof.store.audit.file import AuditFile
 
 T = TypeVar("T")
 
-_MAX_ENTRIES = 48
+_MAX_ENTRIES = 128
 _MAX_BYTES = 400_000_000
 _MIN_ENTRIES = 4  # These stay whatever their size, since one request may need them all.
 

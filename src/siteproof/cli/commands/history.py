@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from siteproof.cli.flags import AsJson, AuditArgument, ConfigFile, DataDir, SiteOption, arguments_to_find, options_from
+from siteproof.cli.list_flags import SegmentOption
 from siteproof.cli.output.failures import EXIT_GATE
 from siteproof.cli.output.output_plan import FailOn, FormatOption, OutputFiles, OutputPlan
 from siteproof.cli.output.screen import Screen
@@ -21,6 +22,7 @@ def report(
         bool, typer.Option("--rerun", help="Apply today's rules and config to the stored facts, with no network.")
     ] = False,
     fail_on: FailOn = None,
+    segment: SegmentOption = None,
     site: SiteOption = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
@@ -35,15 +37,18 @@ def report(
     from siteproof.service.stored.history import open_stored
 
     output_plan = OutputPlan.of(output, format_name, fail_on, as_json)
-    if rerun and any(condition.only_new for condition in parse_conditions(output_plan.fail_on)):
-        message = "--rerun is compared with no other audit, so --fail-on cannot tell what is new."
-        raise InputError("invalid_usage", message, "Leave out --rerun, or give a severity without new:.")
-    with options_from(config, data_dir, site) as options, open_stored(options, reference, rerun=rerun) as audit:
+    if (rerun or segment) and any(condition.only_new for condition in parse_conditions(output_plan.fail_on)):
+        flag = "--rerun" if rerun else "--segment"
+        message = f"{flag} is compared with no other audit, so --fail-on cannot tell what is new."
+        raise InputError("invalid_usage", message, f"Leave out {flag}, or give a severity without new:.")
+    with options_from(config, data_dir, site) as options, open_stored(options, reference, rerun=rerun) as whole:
+        audit = whole.limited_to(segment) if segment else whole
         output_plan.check_overwrites(protected_files(audit))
         is_file = bool(reference) and not audit.id.startswith((reference or "").lower())
         stored_as = (
             [reference] if reference and is_file else arguments_to_find(options, audit.id, bool(config or data_dir))
         )
+        stored_as += ["--segment", segment] if segment else []
         has_tripped = output_plan.deliver(audit, options.warnings, None if rerun else stored_as)
     if has_tripped:
         raise typer.Exit(EXIT_GATE)

@@ -1,16 +1,20 @@
-"""The commands that read stored audits: `causes`, `issues`, `pages` and `audits`."""
+"""The commands that read stored audits: `causes` and `audits`."""
 
 import sys
 from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from siteproof.cli.flags import AsJson, AuditArgument, ConfigFile, DataDir, SiteOption, options_from
+from siteproof.cli.list_flags import Limit, SegmentOption
 from siteproof.cli.output.screen import Screen
 from siteproof.model.results.findings import Severity
 
 if TYPE_CHECKING:
+    from siteproof.inputs.config.options import Options
     from siteproof.service.stored.audit import Audit
 
 RuleOption = Annotated[list[str] | None, typer.Option("--rule", metavar="ID", help="Only this rule. Repeatable.")]
@@ -31,10 +35,6 @@ SeverityOption = Annotated[
         help="Only this severity or worse: critical, high, medium, low or info.",
     ),
 ]
-UrlPattern = Annotated[
-    str | None,
-    typer.Option("--url", metavar="PATTERN", help="Only pages that match, as in /blog/*, or one page's full URL."),
-]
 TemplateOption = Annotated[
     str | None, typer.Option("--template", metavar="NAME", help="Only this template's pages, by its id or its name.")
 ]
@@ -54,6 +54,8 @@ def causes(
     severity: SeverityOption = None,
     template: TemplateOption = None,
     page_type: PageTypeOption = None,
+    segment: SegmentOption = None,
+    limit: Limit = None,
     site: SiteOption = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
@@ -65,93 +67,35 @@ def causes(
     from siteproof.service.stored.history import open_stored
 
     with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.causes(rule or None, severity, template=template, page_type=page_type))
+        found = iter(audit.causes(rule or None, severity, template=template, page_type=page_type, segment=segment))
         warnings = warnings_of(audit, options.warnings)
         if as_json:
-            write_success(sys.stdout, {"audit_id": audit.id, "causes": found}, warnings)
+            write_success(sys.stdout, {"audit_id": audit.id, "causes": islice(found, limit)}, warnings)
         else:
             Screen(sys.stderr).warnings(warnings)
-            show_causes(found, audit.summary, filtered=bool(rule or severity or template or page_type))
-
-
-def issues(
-    reference: AuditArgument = None,
-    rule: RuleOption = None,
-    severity: SeverityOption = None,
-    url: UrlPattern = None,
-    template: TemplateOption = None,
-    page_type: PageTypeOption = None,
-    cause: Annotated[
-        str | None, typer.Option("--cause", metavar="ID", help="Only this cause. The start of its id is enough.")
-    ] = None,
-    site: SiteOption = None,
-    config: ConfigFile = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
-) -> None:
-    """List an audit's findings, with their evidence."""
-    from siteproof.cli.output.causes import show_cause_of_list
-    from siteproof.cli.output.listings import show_issues
-    from siteproof.report.formats.json import write_success
-    from siteproof.service.stored.history import open_stored
-
-    with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.issues(rule or None, severity, url, cause, template=template, page_type=page_type))
-        warnings = warnings_of(audit, options.warnings)
-        if as_json:
-            write_success(sys.stdout, {"audit_id": audit.id, "issues": found}, warnings)
-        else:
-            Screen(sys.stderr).warnings(warnings)
-            if cause:
-                show_cause_of_list(next(one for one in audit.causes() if one.id.startswith(cause)), audit.summary)
-            show_issues(found, audit.summary, filtered=bool(rule or severity or url or cause or template or page_type))
-
-
-def pages(
-    reference: AuditArgument = None,
-    rule: RuleOption = None,
-    severity: SeverityOption = None,
-    url: UrlPattern = None,
-    template: TemplateOption = None,
-    page_type: PageTypeOption = None,
-    site: SiteOption = None,
-    config: ConfigFile = None,
-    data_dir: DataDir = None,
-    as_json: AsJson = False,
-) -> None:
-    """List an audit's pages, or show how one is reached.
-
-    --rule and --severity keep the pages that have such a finding. If --url names one page, the evidence for its
-    type, the shortest click path to it and the pages that link to it follow the list. SEARCH says whether a page is
-    meant for search.
-    """
-    from siteproof.cli.output.listings import show_page_detail, show_pages
-    from siteproof.report.formats.json import write_success
-    from siteproof.service.stored.history import open_stored
-
-    with options_from(config, data_dir, site) as options, open_stored(options, reference) as audit:
-        found = iter(audit.pages(url, rule or None, severity, template=template, page_type=page_type))
-        detail = audit.page_detail(url) if url else None
-        warnings = warnings_of(audit, options.warnings)
-        if as_json:
-            write_success(sys.stdout, {"audit_id": audit.id, "pages": found, "detail": detail}, warnings)
-        else:
-            Screen(sys.stderr).warnings(warnings)
-            is_filtered = bool(rule or severity or url or template or page_type)
-            show_pages(found, audit.summary, filtered=is_filtered, has_roles=not audit.structure_notice)
-            if detail:
-                show_page_detail(next((one for one in audit.pages(url) if one.url == detail.url), None), detail)
+            is_filtered = bool(rule or severity or template or page_type or segment)
+            show_causes(Screen(whole=limit is not None), found, audit.summary, limit, filtered=is_filtered)
 
 
 def audits(
-    site: SiteOption = None, config: ConfigFile = None, data_dir: DataDir = None, as_json: AsJson = False
+    segment: SegmentOption = None,
+    site: SiteOption = None,
+    config: ConfigFile = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
 ) -> None:
-    """List the stored audits, newest first."""
+    """List the stored audits, newest first.
+
+    With --segment, show the trend of that segment through the audits of one site.
+    """
     from siteproof.cli.output.listings import show_audits
     from siteproof.report.formats.json import write_success
     from siteproof.service.stored.history import stored_audits
 
     with options_from(config, data_dir, site) as options:
+        if segment:
+            _show_trend(options, segment, as_json=as_json)
+            return
         entries = stored_audits(options, site)
     if as_json:
         write_success(sys.stdout, {"audits": iter(entries)}, options.warnings)
@@ -160,10 +104,22 @@ def audits(
         show_audits(entries, options.data_dir, site)
 
 
+def _show_trend(options: "Options", segment: str, *, as_json: bool) -> None:
+    from siteproof.cli.output.views import show_trend
+    from siteproof.report.formats.json import write_success
+    from siteproof.service.lists.trend import segment_trend
+    from siteproof.service.stored.history import open_stored, stored_audits
+
+    with open_stored(options, None) as latest:
+        entries = [one for one in stored_audits(options, latest.summary.site) if one.status != "unfinished"]
+    points = segment_trend((Path(one.path) for one in entries), segment, options.rules.segment)
+    if as_json:
+        write_success(sys.stdout, {"audits": iter(entries), "trend": iter(points)}, options.warnings)
+    else:
+        Screen(sys.stderr).warnings(options.warnings)
+        show_trend(points)
+
+
 def warnings_of(audit: "Audit", others: Sequence[str], *, needs_structure: bool = False) -> list[str]:
     """Return the warnings, with a notice if the audit is partial, so that a short list cannot pass for a clean site."""
-    from siteproof.report.digest import cut_short_notice
-
-    notice = cut_short_notice(audit)
-    notices = (notice and f"This audit is partial. {notice}", audit.structure_notice if needs_structure else None)
-    return [*others, *filter(None, notices)]
+    return [*others, *audit.list_warnings, *filter(None, [audit.structure_notice if needs_structure else None])]

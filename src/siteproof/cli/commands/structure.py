@@ -7,6 +7,7 @@ import typer
 
 from siteproof.cli.commands.results import PageTypeOption, warnings_of
 from siteproof.cli.flags import AsJson, AuditArgument, ConfigFile, DataDir, SiteOption, options_from
+from siteproof.cli.list_flags import SegmentOption
 from siteproof.cli.output.screen import Screen
 from siteproof.model.errors import InputError
 
@@ -22,6 +23,7 @@ def templates(
         typer.Option("--template", metavar="NAME", help="Show one template with its causes, by its id or its name."),
     ] = None,
     page_type: PageTypeOption = None,
+    segment: SegmentOption = None,
     site: SiteOption = None,
     config: ConfigFile = None,
     data_dir: DataDir = None,
@@ -34,7 +36,8 @@ def templates(
     from siteproof.cli.output.structure import show_template, show_templates
     from siteproof.report.formats.json import write_success
 
-    with options_from(config, data_dir, site) as options, _opened(options, reference) as audit:
+    with options_from(config, data_dir, site) as options, _opened(options, reference) as whole:
+        audit = whole.limited_to(segment) if segment else whole
         found = list(audit.templates(template, page_type))
         warnings = warnings_of(audit, options.warnings, needs_structure=True)
         if as_json:
@@ -44,7 +47,7 @@ def templates(
         if template and found:
             show_template(found[0], audit.causes(template=found[0].id), audit.summary)
         else:
-            show_templates(found, audit.summary, filtered=bool(template or page_type))
+            show_templates(found, audit.summary, filtered=bool(template or page_type or segment))
 
 
 def parameters(

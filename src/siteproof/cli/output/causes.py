@@ -1,6 +1,8 @@
 """Prints causes as tasks."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 
 from siteproof.cli.output.screen import Screen, severity_label, show_total
 from siteproof.model.results.records import Cause, Summary
@@ -42,13 +44,22 @@ def show_brief_task(screen: Screen, cause: Cause, origin: str) -> None:
     screen.paragraph(_reach(cause, cause.rule_id + others, origin), INDENT, "dim")
 
 
-def show_causes(causes: Iterable[Cause], summary: Summary, *, filtered: bool) -> None:
-    screen, count, urgent, first = Screen(), 0, 0, None
-    for cause in causes:
-        if count:
+def show_causes(
+    screen: Screen, causes: Iterator[Cause], summary: Summary, limit: int | None, *, filtered: bool
+) -> None:
+    count, urgent, first = 0, 0, None
+
+    def counting() -> Iterator[Cause]:
+        nonlocal count, urgent, first
+        for cause in causes:
+            count, urgent, first = count + 1, urgent + cause.urgent, first or cause
+            yield cause
+
+    for cause in screen.screenful(islice(found := counting(), limit)):
+        if cause is not first:
             screen.line()
-        count, urgent, first = count + 1, urgent + cause.urgent, first or cause
         show_task(screen, cause, origin_of(summary.start_url))
+    deque(found, maxlen=0)  # The rest are only counted.
     show_total(screen, count, "cause", summary, filtered)
     if 0 < urgent < count:
         screen.paragraph(f"{urgent:,} of them {'is' if urgent == 1 else 'are'} worth doing now.")
@@ -56,9 +67,8 @@ def show_causes(causes: Iterable[Cause], summary: Summary, *, filtered: bool) ->
         screen.paragraph(f"To see the findings of one, give its id to issues: --cause {first.id[:SHORT_ID]}")
 
 
-def show_cause_of_list(cause: Cause, summary: Summary) -> None:
+def show_cause_of_list(screen: Screen, cause: Cause, summary: Summary) -> None:
     """Print a cause above the list of its findings."""
-    screen = Screen()
     show_task(screen, cause, origin_of(summary.start_url))
     screen.line()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from siteproof.cli.output.causes import INDENT
 from siteproof.cli.output.invocation import command_line
-from siteproof.cli.output.screen import Screen, StyledText, severity_label, show_total
+from siteproof.cli.output.screen import Screen, StyledText, severity_label
 from siteproof.model.dates import in_utc
 from siteproof.model.facts.outcomes import State
 from siteproof.model.results.records import AuditEntry, Issue, PageDetail, PageInfo, PageView, Summary
@@ -22,10 +22,10 @@ _MAX_INLINKS = 1000
 _STATUS_WIDTH = max(map(len, State))
 
 
-def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) -> None:
-    screen = Screen()
+def show_issues(screen: Screen, issues: Iterable[Issue]) -> Counter[tuple[str, str]]:
+    """Print the findings, and return how many were shown of each severity and rule."""
     counts: Counter[tuple[str, str]] = Counter()
-    for issue in issues:
+    for issue in screen.screenful(issues):
         counts[issue.severity, issue.rule_id] += 1
         screen.line(severity_label(issue.severity), (issue.rule_id, "bold"), f"  {issue.url}")
         screen.paragraph(issue.detail, INDENT)
@@ -35,23 +35,24 @@ def show_issues(issues: Iterable[Issue], summary: Summary, *, filtered: bool) ->
             screen.paragraph(f"selector: {issue.evidence.selector}", INDENT, "dim")
         if issue.accepted:
             screen.paragraph(f"Accepted: {issue.accepted_reason}", INDENT, "green")
-    show_total(screen, counts.total(), "finding", summary, filtered)
+    return counts
+
+
+def show_rule_counts(screen: Screen, counts: Counter[tuple[str, str]]) -> None:
     if len(counts) > 1:  # A long list scrolls away, so its end says what was in it.
         for (severity, rule_id), count in counts.items():
             screen.line(severity_label(severity), f"{count:>7,}  {rule_id}")
 
 
-def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool, has_roles: bool) -> None:
-    screen, count = Screen(), 0
+def show_pages(screen: Screen, pages: Iterable[PageInfo], summary: Summary, *, has_roles: bool) -> None:
     origin = origin_of(summary.start_url)
     # A script finds the URL in the fifth column, so only a terminal gets columns for a page's role.
     has_role_columns = has_roles and screen.size is not None
-    for page in pages:
-        if not count:
+    for page in screen.screenful(pages):
+        if screen.shown == 1:
             roles = _role_cells(screen, "TYPE", "SEARCH", "TEMPLATE") if has_role_columns else ""
             headings = f"{'STATUS':<{_STATUS_WIDTH}} {'DEPTH':>5} {'INLINKS':>7} {'WORDS':>6}{roles}  URL AND TITLE"
             screen.line((headings, "bold"))
-        count += 1
         figures = f" {figure(page.depth):>5} {figure(page.inlinks):>7} {figure(page.word_count):>6}"
         if has_role_columns:
             figures += _role_cells(screen, *map(cell, (page.page_type, page.meant_for_search, page.template_name)))
@@ -62,7 +63,6 @@ def show_pages(pages: Iterable[PageInfo], summary: Summary, *, filtered: bool, h
         screen.line(_status(page), row, (screen.clipped(_remark(page, origin), _STATUS_WIDTH + len(row)), "dim"))
         for name, values in page.extracted.items():
             screen.paragraph(f"{name}: {' | '.join(values)}", " " * (_STATUS_WIDTH + len(figures) + 2), "dim")
-    show_total(screen, count, "URL", summary, filtered)
 
 
 def show_page_detail(page: PageInfo | None, detail: PageDetail) -> None:
@@ -81,8 +81,10 @@ def show_page_detail(page: PageInfo | None, detail: PageDetail) -> None:
     shown = len(detail.linked_from)
     amount = f"(the first {shown:,})" if shown >= _MAX_INLINKS else counted(shown, "page")
     screen.line((f"Linked from {amount}", "bold"))
-    for url in detail.linked_from:
+    for url in screen.screenful(detail.linked_from):
         screen.line(f"  {url}")
+    if screen.shown != shown or shown >= _MAX_INLINKS:
+        screen.line("For all, with their text: ", command_line("links", "--to", detail.url))
 
 
 def show_audits(entries: Sequence[AuditEntry], data_dir: Path, site: str | None) -> None:

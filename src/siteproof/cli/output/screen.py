@@ -5,9 +5,9 @@ import io
 import os
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TextIO
+from typing import TYPE_CHECKING, Literal, TextIO, TypeVar
 
 import typer
 
@@ -17,6 +17,7 @@ from siteproof.model.text import counted, display_width, printable
 if TYPE_CHECKING:
     from siteproof.model.results.records import Summary
 
+T = TypeVar("T")
 Style = Literal["bold", "dim", "red", "magenta", "yellow", "green", "cyan"]
 StyledText = str | tuple[str, Style]
 
@@ -28,19 +29,35 @@ SEVERITY_STYLES: dict[str, Style] = {
     Severity.INFO: "dim",
 }
 _MAX_WRAP_COLUMNS = 120
+_LINES_AFTER_A_LIST = 6
+_MIN_SHOWN = 2
 _PLAIN_PUNCTUATION = {"…": "...", "“": '"', "”": '"', "‘": "'", "’": "'", "–": "-", "—": "-", "→": "->"}
 
 
 class Screen:
     """Prints styled lines and wrapped paragraphs to a stream, by default stdout."""
 
-    def __init__(self, stream: TextIO | None = None) -> None:
+    def __init__(self, stream: TextIO | None = None, *, whole: bool = False) -> None:
+        """With `whole`, a terminal gets all of a list, as a pipe does."""
         self._stream = stream or sys.stdout
         self.size = terminal_size(self._stream)
         self._coloured = bool(self.size) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._lines_left = self.size.lines - _LINES_AFTER_A_LIST if self.size and not whole else None
+        self.shown: int | None = None  # How many items `screenful` has let through.
+
+    def screenful(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield items until what was printed for them fills the terminal. A pipe gets them all."""
+        self.shown = 0
+        for item in items:
+            if self._lines_left is not None and self._lines_left <= 0 and self.shown >= _MIN_SHOWN:
+                return
+            self.shown += 1
+            yield item
 
     def line(self, *spans: StyledText) -> None:
         """Print one line, never wrapped, so that a URL or a command can be copied whole."""
+        if self.size and self._lines_left is not None:
+            self._lines_left -= max(1, -(-display_width("".join(map(_plain, spans))) // self.size.columns))
         if self._coloured:
             typer.echo("".join(map(_styled, spans)), self._stream, color=True)
         else:
@@ -81,12 +98,27 @@ def severity_label(severity: str) -> StyledText:
     return f"{severity:<10}", SEVERITY_STYLES[severity]
 
 
-def show_total(screen: Screen, count: int, noun: str, summary: "Summary", filtered: bool) -> None:
-    """Print the line that ends a list: how long it is, and of which audit."""
+def show_total(
+    screen: Screen,
+    count: int,
+    noun: str,
+    summary: "Summary",
+    filtered: bool,
+    accepted: int = 0,
+    can_export: bool = False,
+) -> None:
+    """Print the lines that end a list: how long it is, of which audit, and how to get the rows that were not shown.
+
+    `accepted` rows are among `count`, and are stated apart.
+    """
     if count:
         screen.line()
-    amount = counted(count, f"matching {noun}" if filtered else noun)
+    amount = counted(count - accepted, f"matching {noun}" if filtered else noun)
+    amount += f", and {accepted:,} accepted," if accepted else ""
     screen.paragraph(f"{amount} in audit {summary.audit_id} of {summary.start_url}")
+    if screen.shown and screen.shown < count:
+        export = ", or write them to a file with -o FILE.csv" if can_export else ""
+        screen.paragraph(f"These are the first {screen.shown:,}. For all, add --limit {count}{export}.", style="yellow")
 
 
 def terminal_size(stream: TextIO) -> os.terminal_size | None:

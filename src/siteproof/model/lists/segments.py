@@ -10,17 +10,27 @@ SegmentKind = Literal["custom", "template", "page_type", "language"]
 class SegmentInfo(Struct, kw_only=True, frozen=True):
     """A segment in one audit. `key` names it beyond doubt, wherever a segment is asked for.
 
-    `pages` counts its URLs, read or not. `causes` and `issue_counts` leave out what is accepted. `score` is null if
-    none of its pages' content was checked, or if the audit is of format 1.
+    `pages` were requested, and `urls` adds its redirects and what was not requested. `causes` and `issue_counts` leave
+    out what is accepted. `score` is null if none of its pages' content was checked, or if the audit is of format 1.
     """
 
     name: str
     kind: SegmentKind
     key: str
     pages: int
+    urls: int
     score: int | None
     causes: int
     issue_counts: dict[str, int]
+
+
+class SegmentPoint(Struct, kw_only=True, frozen=True):
+    """A segment in one audit of a site's history. A partial audit may have read only some of its pages."""
+
+    audit_id: str
+    started_at: str
+    status: Literal["complete", "partial"]
+    segment: SegmentInfo
 
 
 class ScoreInputs(Struct, kw_only=True, frozen=True):

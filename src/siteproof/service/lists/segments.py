@@ -15,14 +15,17 @@ from siteproof.model.text import printable, shorten
 from siteproof.service.stored.roles import find_template
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask
+from siteproof.store.audit.score_inputs import read_score_inputs
+from siteproof.store.cache import cached
 from siteproof.store.lists.base import Scope
 from siteproof.store.lists.pages import PageList
-from siteproof.store.lists.parts import open_counts
+from siteproof.store.lists.parts import open_counts, requested_ids
 from siteproof.store.lists.urls import mask_of_ids, urls_matching
 from siteproof.store.masking import Masker
 from siteproof.store.queries.structure import pages_with_role, template_names
 
 _MAX_LANGUAGES = 200
+_NO_SCORES = "Segments have no score in an audit that an earlier siteproof made. Audit the site again to get one."
 
 
 class FoundSegment(NamedTuple):
@@ -67,18 +70,26 @@ class Segments:
         message = f'This audit has no segment "{shorten(printable(text), 80)}".'
         raise InputError("invalid_argument", message, next_action)
 
-    def describe(self, segment: FoundSegment) -> SegmentInfo:
-        pages = segment.pages()
+    def describe(self, segment: FoundSegment, pages: Mask | None = None) -> SegmentInfo:
+        """Return a segment's figures. `pages` are its pages, if they are known already."""
+        pages = segment.pages() if pages is None else pages
         causes, issue_counts = open_counts(self._file, pages)
         return SegmentInfo(
             name=segment.name,
             kind=segment.kind,
             key=segment.key,
-            pages=int(pages[self._pages.everything()].sum()),
+            pages=int(pages[cached(self._file, requested_ids)].sum()),
+            urls=int(pages[self._pages.everything()].sum()),
             score=self.score(segment, pages),
             causes=causes,
             issue_counts=issue_counts,
         )
+
+    def notice(self, segment: SegmentInfo) -> str | None:
+        """Return what a reader must know of a segment's figures, if anything."""
+        if not segment.urls:
+            return f'The segment "{segment.name}" has no pages in this audit.'
+        return None if cached(self._file, read_score_inputs) else _NO_SCORES
 
     def score(self, segment: FoundSegment, pages: Mask) -> int | None:
         if segment.kind != "template":
@@ -95,6 +106,11 @@ class Segments:
             return mask_of_ids(self._file, self._pages.select(scope, where))
         except InputError as error:
             raise InputError(error.code, f'Segment "{segment.name}": {error.message}', error.next_action) from None
+
+    @property
+    def defined(self) -> list[Segment]:
+        """The user's own segments."""
+        return list(self._defined.values())
 
     @property
     def _defined(self) -> Mapping[str, Segment]:

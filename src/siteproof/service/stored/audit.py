@@ -226,6 +226,16 @@ class Audit:
         """Return one segment by its name or its key."""
         return self._lists.segments.describe(self._lists.segments.find(name))
 
+    def segment_notice(self, segment: SegmentInfo) -> str | None:
+        """Return what a reader must know of a segment's figures, such as why it has no score."""
+        return self._lists.segments.notice(segment)
+
+    def limited_to(self, segment: str) -> "Audit":
+        """Return this audit as if it were of one segment alone, for a report. Closing either closes both."""
+        from siteproof.service.lists.limited import LimitedAudit  # Imported late, as it is a subclass.
+
+        return LimitedAudit(self, segment)
+
     def templates(self, template: str | None = None, page_type: PageType | str | None = None) -> Iterator[TemplateInfo]:
         """Iterate over the site's templates, those with the most pages first. `template` is one's id or name."""
         template_id, kind = self._lists.role(template, page_type)

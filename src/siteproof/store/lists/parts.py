@@ -1,16 +1,19 @@
 """Counts an audit's findings and causes on some of its pages."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from siteproof.model.results.findings import Severity
-from siteproof.model.results.records import Cause, FindingCount
+from siteproof.model.results.findings import Judged, Outcome, Severity
+from siteproof.model.results.records import Cause, FindingCount, RuleResult
+from siteproof.model.text import counted
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.cache import cached
+from siteproof.store.queries.facts import Figures
 from siteproof.store.queries.index import cause_arrays, issue_arrays
 from siteproof.store.queries.results import MAX_EXAMPLES
 from siteproof.store.queries.targets import Targets
@@ -42,7 +45,8 @@ def causes_within(file: AuditFile, causes: Iterable[Cause], pages: Mask) -> Iter
             yield cause
         elif part:
             examples = [one.target for one in targets.of(part.pages[:MAX_EXAMPLES].tolist())]
-            yield structs.replace(cause, count=part.findings, pages=len(part.pages), examples=examples)
+            title = f"{cause.title} ({counted(len(part.pages), 'page')} in this segment)"
+            yield structs.replace(cause, title=title, count=part.findings, pages=len(part.pages), examples=examples)
 
 
 def open_counts(file: AuditFile, pages: Mask) -> tuple[int, dict[str, int]]:
@@ -72,6 +76,44 @@ def failing(file: AuditFile, pages: Mask) -> Iterator[tuple[str, Severity, Ids]]
     kinds, page_ids = issues.kind[is_open], issues.page[is_open]
     for number in sorted(np.unique(kinds).tolist(), key=lambda one: issues.kinds[one][1].rank):
         yield *issues.kinds[number], page_ids[kinds == number]
+
+
+def requested_ids(file: AuditFile) -> Ids:
+    """Return the ids of the URLs that were requested as pages, without redirects."""
+    rows = file.rows("SELECT url_id FROM visits WHERE is_page AND redirects_to IS NULL")
+    return np.fromiter((row[0] for row in rows), dtype=np.uint32)
+
+
+def page_figures(file: AuditFile, pages: Mask) -> Iterator[Figures]:
+    query = "SELECT url_id, state, status, depth, size, response_ms FROM visits LEFT JOIN graph USING (url_id)"
+    return (row[1:] for row in file.rows(f"{query} WHERE is_page") if pages[row[0]])
+
+
+def rule_results(file: AuditFile, whole: Mapping[str, RuleResult], pages: Mask) -> dict[str, RuleResult]:
+    """Return how each rule fared on these pages, given how it fared on the site."""
+    failed: defaultdict[str, Mask] = defaultdict(lambda: np.zeros_like(pages))
+    for rule_id, _, page_ids in failing(file, pages):
+        failed[rule_id][page_ids] = True
+    results = dict(whole)
+    for rule_id, packed in file.rows("SELECT rule_id, verdicts FROM rule_runs"):
+        with file.errors():
+            stored = np.frombuffer(file.packer.unpack(packed, bytes), dtype=np.uint8)[: len(pages)]
+        result, has_failed = whole[rule_id], failed.pop(rule_id, np.zeros_like(pages))
+        if result.outcome is Outcome.NOT_CHECKED and not result.checked:
+            continue
+        verdicts = np.zeros(len(pages), dtype=np.uint8)
+        verdicts[: len(stored)] = stored
+        checked = int((has_failed | (pages & (verdicts == Judged.WHOLLY))).sum())
+        unchecked = int((pages & ~has_failed & (verdicts > Judged.WHOLLY)).sum())
+        outcome = Outcome.NOT_CHECKED if unchecked else Outcome.PASS if checked else Outcome.NOT_APPLICABLE
+        results[rule_id] = RuleResult(
+            outcome=Outcome.FAIL if has_failed.any() else outcome,
+            checked=checked,
+            failed=int(has_failed.sum()),
+            not_checked=unchecked,
+            reason=result.reason if unchecked else None,
+        )
+    return results
 
 
 def _is_accepted(file: AuditFile) -> Mask:
