@@ -8,10 +8,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import Query, Response
 from fastapi.responses import FileResponse
+from msgspec import Struct
 from starlette.background import BackgroundTask
 
 from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
+from siteproof.model.results.profile import PageVersion, UrlProfile
 from siteproof.model.results.report_options import ReportOptions
 from siteproof.model.results.slices import Slice
 from siteproof.model.results.structure import PageType, TemplateInfo
@@ -23,6 +25,7 @@ from siteproof.server.api.shapes import paging_fields
 from siteproof.server.core.audits import get_run
 from siteproof.server.core.branding import report_options
 from siteproof.server.core.history import file_of, files_to_compare, open_result
+from siteproof.server.core.page_history import page_history
 from siteproof.server.errors import not_found
 from siteproof.server.jobs.report import write_report
 from siteproof.server.web.dependencies import RequestContext
@@ -88,6 +91,31 @@ def get_page(
     return shapes.PageWithDetail(*found)
 
 
+@route("GET", "/v1/audits/{audit_id}/profile")
+def get_profile(context: RequestContext, audit_id: str, url: Annotated[str, Query(max_length=8192)]) -> UrlProfile:
+    """Any URL that the audit met: whether it can be indexed and why, its headers, headings and structured data."""
+    with open_result(context, audit_id) as audit:
+        found = audit.profile(url)
+    if found is None:
+        raise not_found("URL in this audit")
+    return found
+
+
+class PageHistory(Struct):
+    versions: list[PageVersion]
+
+
+@route("GET", "/v1/audits/{audit_id}/history")
+def get_page_history(
+    context: RequestContext,
+    audit_id: str,
+    url: Annotated[str, Query(max_length=8192)],
+    limit: Annotated[int, Query(ge=1, le=100)] = 30,
+) -> PageHistory:
+    """One page in each of its site's last audits, the newest first, with what changed."""
+    return PageHistory(page_history(context, audit_id, url, limit))
+
+
 @route("GET", "/v1/audits/{audit_id}/templates")
 def list_templates(
     context: RequestContext, audit_id: str, paging: Paged, page_type: PageType | None = None
@@ -118,10 +146,15 @@ def list_parameters(context: RequestContext, audit_id: str, paging: Paged) -> Wa
 
 @route("GET", "/v1/audits/{audit_id}/diff")
 def diff_audits(
-    context: RequestContext, audit_id: str, paging: Paged, old_audit_id: Search = None, change: Change = "new"
+    context: RequestContext,
+    audit_id: str,
+    paging: Paged,
+    old_audit_id: Search = None,
+    change: Change = "new",
+    cause: Search = None,
 ) -> Warned[shapes.DiffPart]:
-    """What changed since `old_audit_id`, which is by default the site's one before."""
-    part = diff_part(*files_to_compare(context, old_audit_id, audit_id), change, paging)
+    """What changed since `old_audit_id`, which is by default the site's one before. `cause` is a whole id."""
+    part = diff_part(*files_to_compare(context, old_audit_id, audit_id), change, paging, cause)
     return Warned(shapes.DiffPart(part.changes, part.issues.items, **paging_fields(part.issues)), part.warnings)
 
 

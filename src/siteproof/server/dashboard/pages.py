@@ -19,12 +19,19 @@ from siteproof.model.config.levels import level_label
 from siteproof.model.errors import SiteproofError
 from siteproof.model.version import VERSION
 from siteproof.report.html.environment import environment, static_text
+from siteproof.server.advice import in_dashboard_words
 from siteproof.server.dashboard.drafts import DraftKeepingRoute
 from siteproof.server.dashboard.forms import form_at
 from siteproof.server.errors import status_of, with_server_advice
 
 _PACKAGE = "siteproof.server.dashboard"
 _REPORT_STYLES = ("base.css", "components.css", "charts.css", "report.css", "print.css")
+_READ_AS = {
+    "owner": "as your own site",
+    "authorised": "with the password or headers that you gave",
+    "guest": "as a visitor, slowly and within robots.txt",
+    "competitor": "as a competitor’s site, slowly and only in part",
+}
 
 router = APIRouter(include_in_schema=False, route_class=DraftKeepingRoute)
 
@@ -90,7 +97,11 @@ def _same_page(request: Request, **changes: Any) -> Markup:
 @cache
 def _environment() -> Environment:
     jinja = environment(_PACKAGE)
-    jinja.filters.update(moment=_moment, site_name=_site_name, roughly=_roughly, pairs=_pairs)
+    as_text = jinja.finalize
+    assert as_text is not None
+    # Every value passes through this, so that no screen can name a flag.
+    jinja.finalize = lambda value: as_text(in_dashboard_words(value) if type(value) is str else value)
+    jinja.filters.update(moment=_moment, read_as=_READ_AS.get, site_name=_site_name, roughly=_roughly, pairs=_pairs)
     static_version = hashlib.sha256((style() + script()).encode()).hexdigest()[:12]
     jinja.globals.update(address=address, level_label=level_label, version=VERSION, static_version=static_version)
     return jinja

@@ -1,21 +1,18 @@
 """The pages of a finished audit. Each reads only the part that it shows."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 from markupsafe import Markup
 
-from siteproof.model.errors import SiteproofError
 from siteproof.model.lists.columns import LISTS, column_named
 from siteproof.model.lists.query import Query as ListQuery
-from siteproof.model.results.changes import Change
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind, kind_of
-from siteproof.model.results.records import PAGE_COLUMNS, Issue
+from siteproof.model.results.records import Issue
 from siteproof.model.results.slices import Paging
 from siteproof.model.results.structure import PageType
 from siteproof.report.html.causes import explain
@@ -23,19 +20,18 @@ from siteproof.report.html.unchecked import ListedRows, UncheckedSummary, listed
 from siteproof.server.api.routing import Search
 from siteproof.server.context import ServerContext
 from siteproof.server.core import audits
-from siteproof.server.core.history import files_to_compare, open_result
+from siteproof.server.core.history import open_result
 from siteproof.server.dashboard.pages import Offset, OrBlank, address, router
 from siteproof.server.dashboard.proposals import base_origin, patterns_for
 from siteproof.server.dashboard.sites import site_page
-from siteproof.server.errors import not_found, with_server_advice
+from siteproof.server.errors import not_found
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.stored.audit import Audit
-from siteproof.service.stored.browse import BrowsedAudit, diff_part
+from siteproof.service.stored.browse import BrowsedAudit
 from siteproof.store.queries.listings import FindingFilter
 
 _CAUSES_PER_PAGE = 25
 _FINDINGS_READ = 5  # How many findings of each cause are read for its evidence.
-_EARLIER_AUDITS = 50
 _TABLE_COLUMNS = [
     column_named(name, LISTS["pages"], "pages") for name in ("depth", "inlinks", "equity", "word_count", "response_ms")
 ]
@@ -123,24 +119,6 @@ def show_pages(
         )
 
 
-@router.get("/audits/{audit_id}/page")
-def show_page(
-    request: Request,
-    context: RequestContext,
-    audit_id: str,
-    url: Annotated[str, Query(max_length=8192)],
-    offset: Offset = 0,
-) -> Response:
-    with open_result(context, audit_id) as audit:
-        found = audit.page(url)
-        if found is None:
-            return _result_page(request, context, audit, "audit_no_page.html", status=404, url=url)
-        part = audit.issue_slice(audit.checked(FindingFilter(page=url or "/")), Paging(offset))
-        return _result_page(
-            request, context, audit, "audit_page.html", page=found[0], detail=found[1], part=part, columns=PAGE_COLUMNS
-        )
-
-
 @router.get("/audits/{audit_id}/templates")
 def show_templates(request: Request, context: RequestContext, audit_id: str, offset: Offset = 0) -> Response:
     with open_result(context, audit_id) as audit:
@@ -156,52 +134,13 @@ def show_template(request: Request, context: RequestContext, audit_id: str, temp
         return _result_page(request, context, audit, "audit_template.html", shown=next(audit.templates(template_id)))
 
 
-@router.get("/audits/{audit_id}/changes")
-def show_changes(
-    request: Request,
-    context: RequestContext,
-    audit_id: str,
-    old: Search = None,
-    change: Annotated[Change | None, OrBlank] = None,
-    offset: Offset = 0,
-) -> Response:
-    with open_result(context, audit_id) as audit:
-        earlier = audits.results_of(
-            context, audits.get_run(context, audit_id).site_id, _EARLIER_AUDITS, before=audit_id
-        )
-        changes, diff, refusal = audit.changes, None, None
-        old = old or (changes.old_audit_id if changes else earlier[0].audit_id if earlier else None)
-        # An audit holds the figures of its comparison with the one before. Anything more needs both files.
-        if old and (change or changes is None or changes.old_audit_id != old):
-            try:
-                diff = diff_part(*files_to_compare(context, old, audit_id), change or "new", Paging(offset))
-                changes = diff.changes
-            except SiteproofError as error:  # It was deleted, or has nothing in common with this one.
-                refusal = with_server_advice(error)
-                changes = changes if changes and changes.old_audit_id == old else None
-        variables = {"earlier": earlier, "old": old, "change": change, "changes": changes, "diff": diff}
-        return _result_page(request, context, audit, "audit_changes.html", refusal=refusal, **variables)
-
-
 @router.get("/audits/{audit_id}/details")
 def show_details(request: Request, context: RequestContext, audit_id: str) -> Response:
     with open_result(context, audit_id) as audit:
         unchecked, listed = _cached_details(audit.path, audit.path.stat().st_mtime_ns)
-        if audits.get_run(context, audit_id).trigger != "command_line":
-            audit.warnings = list(map(_with_dashboard_advice, audit.warnings))
-            notice = unchecked.notice and _with_dashboard_advice(unchecked.notice)
-            unchecked = replace(
-                unchecked, notice=notice, limitations=list(map(_with_dashboard_advice, unchecked.limitations))
-            )
         return _result_page(
             request, context, audit, "audit_details.html", unchecked=unchecked, listed=listed, within=_untruncated
         )
-
-
-def _with_dashboard_advice(advice: str) -> str:
-    """Reword advice that names a flag, so that it names the field in the crawl settings."""
-    advice = advice.replace("Add --max-pages", "In the crawl settings, set “Pages” to")
-    return advice.replace("--max-checks", "“Most checks” in the crawl settings")
 
 
 def _untruncated(items: Iterable[Any], kilobytes: int) -> Iterable[Any]:
@@ -226,6 +165,7 @@ def _result_page(
     links = _Links(audit, run.site_id)
     variables |= {"audit": audit, "summary": audit.summary, "origin": audit.origin, "run": run, "kind_of": kind_of}
     variables |= {"detail_of": links.detail, "to_accept": links.accept, "template_page": links.template}
+    variables.setdefault("source_of", links.source)
     return site_page(request, context, run.site_id, template, **variables)
 
 
@@ -235,9 +175,17 @@ class _Links:
     def __init__(self, audit: BrowsedAudit, site_id: str) -> None:
         self._audit = audit
         self._site_id = site_id
+        self._has_html = not audit.html_notice
 
     def detail(self, url: str) -> Markup | None:
         return address(f"/audits/{self._audit.id}/page", url=url) if self._audit.origins.contains(url) else None
+
+    def source(self, issue: Issue) -> Markup | None:
+        """Return the address of a finding's line."""
+        at = issue.evidence
+        if not self._has_html or not self._audit.origins.contains(issue.url):
+            return None
+        return address(f"/audits/{self._audit.id}/source", url=issue.url, line=at.line, column=at.column) + "#marked"
 
     def template(self, template_id: str) -> Markup:
         return address(f"/audits/{self._audit.id}/templates/{template_id}")

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from siteproof.model.lists.query import Query
 from siteproof.model.results.changes import Change, ChangedIssue, Changes
+from siteproof.model.results.profile import UrlProfile
 from siteproof.model.results.records import Cause, Issue, PageDetail, PageInfo
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.structure import PageType, TemplateInfo
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import resolve
 from siteproof.model.url.secrets import MASK
+from siteproof.service.one_page.profile import url_profile
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
 from siteproof.store.queries.listings import FindingFilter, StoredListings
@@ -33,6 +35,30 @@ class BrowsedAudit(Audit):
         """Return a page and its detail by its URL or its path, or None if the audit has no such page."""
         page_id = self.listings.page_id(self._stored_url(url))
         return (self.listings.page(page_id), self.listings.page_detail(page_id)) if page_id else None
+
+    def page_info(self, url: str) -> PageInfo | None:
+        """Return a page's row alone, which is quicker than with its detail."""
+        page_id = self.listings.page_id(self._stored_url(url))
+        return self.listings.page(page_id) if page_id else None
+
+    def profile(self, url: str) -> UrlProfile | None:
+        """Return all else that is known of a page, an asset or another site's URL, or None if that is nothing."""
+        return url_profile(self._file, self.absolute(url))
+
+    def findings_about(self, url: str, window: Paging) -> Slice[Issue]:
+        """Return a slice of the findings on other pages whose target is this URL."""
+        search = url.partition(MASK)[0]  # It spares the condition nearly every row.
+        return self.view("issues", Query(search=search, where=self.about(url), by_cause=True)).slice(window)
+
+    @staticmethod
+    def about(url: str) -> str:
+        """Return the condition for findings on other pages whose target is this URL, or a fragment of it."""
+        quoted = url.replace("'", "''")
+        return f"instr(target || '#', '{quoted}#') = 1 and url != '{quoted}'"
+
+    def absolute(self, url: str) -> str:
+        """Return the URL that a path or a URL names, without its fragment."""
+        return (resolve(self._origin, storable(url).strip()) or self._origin).partition("#")[0]
 
     def template_slice(self, page_type: PageType | None, window: Paging) -> Slice[TemplateInfo]:
         found = list(self.templates(page_type=page_type))
@@ -57,7 +83,7 @@ class BrowsedAudit(Audit):
         return self.view("issues", Query(**vars(wanted), by_cause=True)).slice(window)
 
     def _stored_url(self, url: str) -> str:
-        absolute = resolve(self._origin, storable(url)) or self._origin
+        absolute = self.absolute(url)
         return self.listings.unmasked(absolute) if MASK in absolute else absolute
 
 
@@ -69,7 +95,7 @@ class DiffSlice:
 
 
 def diff_part(old: Path, new: Path, change: Change, window: Paging, cause: str | None = None) -> DiffSlice:
-    """Return one page of the list of findings that have one kind of change between two audits, or those of a cause.
+    """Return a slice of the findings that have one kind of change between two audits, or of a cause's.
 
     Comparing large audits takes many seconds, so a block of many such pages is cached.
     """

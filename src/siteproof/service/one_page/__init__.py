@@ -1,0 +1,1 @@
+"""One URL of a stored audit in full: its profile, its source as lines, and its history."""
