@@ -50,7 +50,7 @@ _PHRASES = {
     "--browser names neither a program nor a URL.": "The server’s browser was not found.",
     "Install one, as with `apt install chromium`, or name it with --browser.": f"{_OPERATOR} to install Chromium.",
     "at the URL of --browser": "where the server looks for one",
-    "allow user namespaces, or give --browser the URL of a running one": "the server’s operator can mend that",
+    "allow user namespaces, or give --browser the URL of a running one": "the server’s operator can fix that",
     "SITEPROOF_DEBUG=1 shows why.": "The server’s operator can find out why.",
     "Check the proxy that --proxy, HTTPS_PROXY or HTTP_PROXY names, or go without it.": f"{_OPERATOR} about its proxy.",
     "If this is your own machine or network, add --allow-private.": f"{_OPERATOR} to allow private addresses.",
@@ -98,7 +98,7 @@ _PHRASES = {
     "The [[template]] with": "The operator’s name for the template with",
     "the config switches it off": "it is switched off",
     "older than the facts that the rule needs": "older than the rule",
-    "passes on none of its standing": "passes no ranking strength on to other pages",
+    "passes on none of its standing": "helps no other page to rank",
 }
 _FLAG = re.compile(r"--([a-z]+(?:-[a-z]+)*)")
 _MIN_CHARS = min(map(len, _PHRASES)) - 2

@@ -7,6 +7,7 @@ from typing import Any
 from siteproof.model.text import counted, printable, shorten
 from siteproof.model.url.parsing import host_of, path_of
 from siteproof.report.phrases import NEW_SCORE_VERSION
+from siteproof.server.advice import in_dashboard_words
 
 _MAX_CHAT_MESSAGE_CHARS = 1900  # Discord takes 2,000 characters.
 _MAX_CAUSES = 5
@@ -23,7 +24,7 @@ def in_words(event: str, payload: dict[str, Any]) -> tuple[str, list[str]]:
         subject, lines = f"The audit of {payload['summary']['site']} failed", [error["message"], error["next_action"]]
     else:
         subject, lines = _finished(payload)
-    return shorten(printable(subject), 200), [shorten(printable(line), 300) for line in lines]
+    return shorten(printable(subject), 200), [shorten(printable(in_dashboard_words(line)), 300) for line in lines]
 
 
 def chat_message(url: str, subject: str, lines: list[str], link: str | None) -> dict[str, Any]:

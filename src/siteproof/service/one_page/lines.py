@@ -53,7 +53,7 @@ def rows_of(html: str) -> list[Row]:
 
 
 def spot_at(rows: Sequence[Row], line: int, column: int | None) -> Spot | None:
-    """Return the start tag at a position, or with no column the first row of the line. None if there is no such line."""
+    """Return the start tag at a position, or with no column the first row of the line. None if it is past the end."""
     index = bisect_right(rows, (line, column or 1), key=lambda row: (row.line, row.column)) - 1
     if index < 0 or (row := rows[index]).line != line:
         return None

@@ -73,7 +73,7 @@ def page_too_deep(page: Page, site: Site, most_clicks: int = 4) -> Findings:
 def dead_end_page(page: Page, site: Site) -> Findings:
     """The page links to no other page of the site.
 
-    A visitor who arrives from a search has nowhere to go, and the page passes on none of its standing.
+    A visitor who arrives from a search has nowhere to go, and the page helps no other page to rank.
 
     Fix: add the site's navigation, or at least a link to the home page.
     """
