@@ -155,7 +155,7 @@ def test_an_expression_gives_its_values(kept, query, options, values):
         ("p:nothing", "selector", "not valid"),
         ("//p[nothing()]", "xpath", "not valid"),
         (r"(\w+\s?)+\0", "regex", "too much time"),
-        ("//*[count(" * 12 + "//*" + ") > position()]" * 12, "xpath", "too much time"),
+        ("//node()[count(" * 6 + "//node()|//@*" + ") > position()]" * 6, "xpath", "too much time"),
     ],
 )
 def test_a_bad_or_endless_expression_is_refused(kept, query, kind, words):

@@ -44,7 +44,7 @@ def show_search(search: Search, summary: Summary, *, absent: bool, with_values: 
     if written_to:
         screen.line(f"Wrote {written_to}")
     elif shown < search.total:
-        screen.paragraph(f"The first {shown:,} are shown." + (" -o FILE writes them all." if shown == room else ""))
+        screen.paragraph(f"Shown: the first {shown:,}." + (" -o FILE writes them all." if shown == room else ""))
 
 
 def _show_match(screen: Screen, match: Match, *, with_values: bool) -> None:

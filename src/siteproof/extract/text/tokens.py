@@ -126,11 +126,13 @@ def _named_values(data: bytes) -> Iterator[tuple[str, re.Match[bytes]]]:
     ends -= _FOLLOWS_A_NAME[codes[ends - 1]]
     letters = np.ndarray(len(data) - 3, "<u4", data, strides=(1,))[ends - 3] & 0xFFFFFF
     is_likely = _MAY_END_A_NAME[(letters | _LOWER_CASE) % _SIEVE_SIZE]
+    resume_at = 0
     for sign, end in zip(signs[is_likely].tolist(), ends[is_likely].tolist(), strict=True):
-        if (value := _GIVEN_VALUE.match(data, sign, sign + 10 * _MAX_TAG_BYTES)) and (
-            name := _REVERSED_NAME.match(data[max(0, end - _MAX_NAME_BYTES) : end][::-1])
-        ):
-            yield name[0][::-1].decode(), value
+        if sign >= resume_at and (value := _GIVEN_VALUE.match(data, sign)):
+            if len(value[1]) > _MAX_NAME_BYTES:  # Reading it again from each sign inside would take quadratic time.
+                resume_at = value.end() - _MAX_NAME_BYTES
+            if name := _REVERSED_NAME.match(data[max(0, end - _MAX_NAME_BYTES) : end][::-1]):
+                yield name[0][::-1].decode(), value
 
 
 def _field_names(data: bytes, position: int) -> list[str]:

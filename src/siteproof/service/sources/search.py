@@ -133,7 +133,7 @@ def run_search(
                         search._add(_match(masker.mask(page.url), page.status, hit))
     if search.not_searched:
         amount = f"{counted(search.not_searched, 'page')} {'was' if search.not_searched == 1 else 'were'}"
-        search.warnings.append(f"{amount} not searched: the audit has none of their HTML, or only a part.")
+        search.warnings.append(f"{amount} not searched, for lack of HTML: unread, failed or cut short.")
     if failure:
         search.warnings.append(f"The expression failed on some pages: {failure}.")
 
