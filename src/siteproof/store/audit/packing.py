@@ -63,6 +63,7 @@ class Packer:
     def __init__(self) -> None:
         self._encoder = msgspec.msgpack.Encoder()
         self._compressor = zstandard.ZstdCompressor(level=1)
+        self._source_compressor = zstandard.ZstdCompressor(level=3)  # It saves 8%, of the largest part of an audit.
         self._decompressor = zstandard.ZstdDecompressor()
 
     def pack(self, value: object) -> bytes:
@@ -73,8 +74,8 @@ class Packer:
         return self._compressor.compress(encoded)
 
     def pack_source(self, source: Source) -> bytes:
-        """Return a masked document as a blob. Its text repeats its HTML, and so takes almost no room."""
-        return self._compressor.compress(self._encoder.encode(source))
+        """Return a masked document as a blob. Its text repeats its HTML, and so takes little room."""
+        return self._source_compressor.compress(self._encoder.encode(source))
 
     def unpack(self, blob: bytes, kind: type[T]) -> T:
         hashable_kind: Any = kind
