@@ -101,6 +101,15 @@ class Accepted(Struct, kw_only=True, frozen=True):
     time_zone: str | None = None
 
 
+class SavedSegment(Struct, frozen=True):
+    """A name for a site's pages that match one of the `url` patterns, if there are any, and pass `where`."""
+
+    segment_id: str
+    name: str
+    url: list[str]
+    where: str | None
+
+
 class Forecast(Struct, kw_only=True, frozen=True):
     """The most that settings can take, worked out with no request. It assumes clean, quick answers."""
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 NO_CONTENT_STATUSES = frozenset({204, 205})
 # These say that *we* may not see the URL, and nothing about whether it exists.
-_UNVERIFIED_STATUSES = frozenset({401, 403, 429})
+UNVERIFIED_STATUSES = frozenset({401, 403, 429})
 
 
 class State(StrEnum):
@@ -49,7 +49,7 @@ def verdict_of(state: State, status: int | None) -> Verdict:
         return Verdict.UNVERIFIED
     if state is not State.FETCHED or status is None:
         return Verdict.FAILED
-    if status in _UNVERIFIED_STATUSES or status >= 600:
+    if status in UNVERIFIED_STATUSES or status >= 600:
         return Verdict.UNVERIFIED
     return Verdict.BROKEN if status >= 400 else Verdict.OK
 

@@ -4,7 +4,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from siteproof.model.config.rule_config import Segment
+
 SegmentKind = Literal["custom", "template", "page_type", "language"]
+
+
+class SegmentName(Struct, frozen=True):
+    """A segment without its figures. `definition` chooses the same pages by their URLs and columns."""
+
+    name: str
+    kind: SegmentKind
+    key: str
+    definition: Segment
 
 
 class SegmentInfo(Struct, kw_only=True, frozen=True):

@@ -168,16 +168,21 @@ def get_report(
     context: RequestContext,
     audit_id: str,
     format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})] = "html",
+    segment: Search = None,
 ) -> Response:
-    """The audit as a file, in any format of `siteproof report`. A sitemap of several files is a ZIP archive."""
+    """The audit, or one segment, in any format of `siteproof report`. A sitemap of several files is a ZIP archive."""
     format_name, audit_file = format_named(format), file_of(context, audit_id)
     (name, media_type), run = _FILES[format_name], get_run(context, audit_id)
+    limit = None
+    if segment:
+        with open_result(context, audit_id) as audit:
+            limit = audit.segment_named(segment)
     with folder_errors(Path("the temporary folder")):
         folder = Path(tempfile.mkdtemp(prefix="siteproof-"))
     try:
         with folder_errors(folder):
             options = report_options(context, run.site_id, folder) if format_name in BRANDED else ReportOptions()
-        write_report(audit_file, format_name, folder / name, run.summary.site, options)
+        write_report(audit_file, format_name, folder / name, run.summary.site, options, limit)
         # A large sitemap is an index and its parts.
         if format_name == "sitemap" and len(files := sorted(folder.glob("*.xml"))) > 1:
             name, media_type = "sitemap.zip", _ZIP
@@ -188,5 +193,5 @@ def get_report(
         shutil.rmtree(folder, ignore_errors=True)
         raise
     clean_up = BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
-    filename = download_name(run.summary.site, run.summary.started_at, name)
+    filename = download_name(run.summary.site, run.summary.started_at, name, limit.name if limit else None)
     return FileResponse(folder / name, media_type=media_type, filename=filename, background=clean_up)

@@ -24,7 +24,7 @@ from siteproof.model.results.records import (
 from siteproof.model.results.slices import Slice
 from siteproof.model.results.structure import ParameterInfo, TemplateInfo
 from siteproof.report.envelopes import Error, Meta
-from siteproof.server.records import Accepted, Channel, Delivery, Run, Schedule, Site, Token
+from siteproof.server.records import Accepted, Channel, Delivery, Run, SavedSegment, Schedule, Site, Token
 
 T = TypeVar("T")
 
@@ -119,6 +119,10 @@ class Deliveries(Part):
 
 class Tokens(Part):
     tokens: list[Token]
+
+
+class SavedSegments(Part):
+    segments: list[SavedSegment]
 
 
 class Acceptances(Part):

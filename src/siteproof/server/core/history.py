@@ -1,6 +1,6 @@
 """Finished audits: finding their files, choosing what a new audit is compared with, and deleting them."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from siteproof.model.errors import InputError, StoreError
 from siteproof.model.results.extent import audits_to_keep
 from siteproof.server.context import ServerContext
 from siteproof.server.core.audits import FINISHED, results_of, revision_of, run_row, scored_runs
+from siteproof.server.core.segments import saved_for
 from siteproof.server.core.sites import site_row
 from siteproof.server.db.database import Row
 from siteproof.server.db.tables import audit_revisions, audits, newest_first, sites, unlisted_audits
@@ -43,7 +44,19 @@ def original_file_of(context: ServerContext, row: Row) -> Path:
 
 
 def open_result(context: ServerContext, audit_id: str) -> BrowsedAudit:
-    return BrowsedAudit(file_of(context, audit_id))
+    """Open an audit, with the segments that are saved with its site."""
+    path, saved = file_of(context, audit_id), saved_for(context, run_row(context, audit_id).site_id)
+    audit = BrowsedAudit(path)
+    audit.use_segments(saved)
+    return audit
+
+
+def last_result(context: ServerContext, site_id: str) -> AbstractContextManager[BrowsedAudit | None]:
+    """Open the site's newest audit, if it has one that can be read."""
+    for run in results_of(context, site_row(context, site_id).id, 1):
+        with suppress(StoreError):
+            return open_result(context, run.audit_id)
+    return nullcontext()
 
 
 def earlier_results(context: ServerContext, audit_id: str) -> list[Run]:

@@ -12,7 +12,7 @@ from siteproof.report.phrases import changed_groups
 from siteproof.server.api.routing import Search
 from siteproof.server.core.history import earlier_results, files_to_compare, open_result
 from siteproof.server.dashboard.pages import Offset, OrBlank, address, router
-from siteproof.server.dashboard.results import _result_page
+from siteproof.server.dashboard.results import result_page
 from siteproof.server.errors import with_server_advice
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.stored.browse import diff_part
@@ -47,7 +47,7 @@ def show_changes(
         if change in ("fixed", "not_rechecked"):  # Their lines are those of the earlier audit's source.
             links["source_of"] = None
         groups = (group for group in changed_groups(changes) if group.change == change) if changes else ()
-        return _result_page(
+        return result_page(
             request,
             context,
             audit,

@@ -16,7 +16,7 @@ from siteproof.server.context import ServerContext
 from siteproof.server.core.history import open_result
 from siteproof.server.core.page_history import earlier_source, page_history
 from siteproof.server.dashboard.pages import Offset, OrBlank, router
-from siteproof.server.dashboard.results import _result_page
+from siteproof.server.dashboard.results import result_page
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.one_page.lines import rows_of, side_by_side, spot_at, spot_of_text
 from siteproof.service.stored.browse import BrowsedAudit
@@ -36,7 +36,7 @@ _View = Annotated[Literal["html", "rendered", "scripts", "earlier"] | None, OrBl
 def show_page(request: Request, context: RequestContext, audit_id: str, url: _Url, offset: Offset = 0) -> Response:
     with open_result(context, audit_id) as audit:
         if (profile := audit.profile(url)) is None:
-            return _result_page(request, context, audit, "audit_no_page.html", status=404, url=url)
+            return result_page(request, context, audit, "audit_no_page.html", status=404, url=url)
         url = profile.url
         page, detail = audit.page(url) or (None, None)
         variables: dict[str, Any] = {
@@ -47,14 +47,14 @@ def show_page(request: Request, context: RequestContext, audit_id: str, url: _Ur
             "assets": audit.view("assets", Query(page=url, sort="broken", descending=True)).slice(_FIRST_ROWS),
         }
         variables |= {"page": page, "detail": detail, "profile": profile, "verbatim": _verbatim}
-        return _result_page(request, context, audit, "audit_page.html", url=url, **variables)
+        return result_page(request, context, audit, "audit_page.html", url=url, **variables)
 
 
 @router.get("/audits/{audit_id}/history")
 def show_history(request: Request, context: RequestContext, audit_id: str, url: _Url) -> Response:
     with open_result(context, audit_id) as audit:
         versions = page_history(context, audit_id, url, _AUDITS_IN_HISTORY)
-        return _result_page(request, context, audit, "page_history.html", url=audit.absolute(url), versions=versions)
+        return result_page(request, context, audit, "page_history.html", url=audit.absolute(url), versions=versions)
 
 
 @router.get("/audits/{audit_id}/source")
@@ -85,7 +85,7 @@ def show_source(
         except SiteproofError as error:
             shown["refusal"] = error
         url = audit.absolute(url)
-        return _result_page(request, context, audit, "page_source.html", url=url, verbatim=_verbatim, **shown)
+        return result_page(request, context, audit, "page_source.html", url=url, verbatim=_verbatim, **shown)
 
 
 def _marked(

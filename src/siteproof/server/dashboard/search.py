@@ -10,7 +10,7 @@ from siteproof.model.results.sources import QueryKind, SearchedPart
 from siteproof.server.api.routing import Search
 from siteproof.server.core.history import open_result
 from siteproof.server.dashboard.pages import Offset, router
-from siteproof.server.dashboard.results import _result_page
+from siteproof.server.dashboard.results import result_page
 from siteproof.server.errors import status_of
 from siteproof.server.web.dependencies import RequestContext
 from siteproof.service.sources.search import search_query
@@ -41,7 +41,7 @@ def show_search(
                 part = Slice(list(found), found.total, Paging(offset))
             except SiteproofError as error:
                 refusal = error
-        return _result_page(
+        return result_page(
             request,
             context,
             audit,
@@ -49,7 +49,7 @@ def show_search(
             status=status_of(refusal) if refusal else 200,
             asked={"query": query, "within": within, "segment": segment, **flags},
             kind=kind,
-            segments=[(one.key, one.name) for one in audit.segments()],
+            segments=[(one.key, one.name) for one in audit.segment_names()],
             found=found,
             part=part,
             refusal=refusal,

@@ -168,6 +168,26 @@ submissions = Table(
     _required("expires_at", Double, index=True),
 )
 
+saved_segments = Table(
+    "saved_segments",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _owner("site_id", "sites.id", nullable=False),
+    _required("name"),
+    _required("url", JSON),
+    Column("condition", Text),
+)
+
+saved_views = Table(
+    "saved_views",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _owner("site_id", "sites.id", nullable=False),
+    _required("name"),
+    _required("list_name"),
+    _required("query"),  # The query string of the list's address.
+)
+
 # Only a fleet uses this. On SQLite, the tokens are in the catalogue.
 ownership = Table("ownership", metadata, Column("origin", Text, primary_key=True), _required("token"))
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from siteproof.analysis.score.segments import SegmentScores
 from siteproof.model.config.rule_config import Segment
 from siteproof.model.errors import InputError, did_you_mean
-from siteproof.model.lists.columns import column_named
+from siteproof.model.lists.columns import LISTS, column_named
 from siteproof.model.lists.segments import SegmentInfo, SegmentKind
 from siteproof.model.results.structure import PageType
 from siteproof.model.text import printable, shorten
@@ -20,11 +20,14 @@ from siteproof.store.cache import cached
 from siteproof.store.lists.base import Scope
 from siteproof.store.lists.pages import PageList
 from siteproof.store.lists.parts import open_counts, requested_ids
+from siteproof.store.lists.table import ListTable
 from siteproof.store.lists.urls import mask_of_ids, urls_matching
 from siteproof.store.masking import Masker
 from siteproof.store.queries.structure import pages_with_role, template_names
 
 _MAX_LANGUAGES = 200
+_MAX_KEPT_VALUES = 2000
+_MAX_KEPT_COUNTS = 200
 _NO_SCORES = "Segments have no score in an audit that an earlier siteproof made. Audit the site again to get one."
 
 
@@ -33,6 +36,7 @@ class FoundSegment(NamedTuple):
     kind: SegmentKind
     key: str
     pages: Callable[[], Mask]  # By URL id.
+    definition: Segment
 
 
 class Segments:
@@ -69,6 +73,16 @@ class Segments:
         next_action = did_you_mean(f'"{text}"', names, "Run `siteproof segments` to list them.")
         message = f'This audit has no segment "{shorten(printable(text), 80)}".'
         raise InputError("invalid_argument", message, next_action)
+
+    def counts(self, column: str, segment: FoundSegment | None = None) -> Mapping[Any, int]:
+        """Return how many pages have each value of a column, the commonest first. Short answers are cached."""
+        known, key = cached(self._file, _known_counts), (column, segment and segment.definition)
+        if (counts := known.get(key)) is None:
+            rows = self._pages.within(Scope(pages=segment.pages() if segment else None))
+            counts = self._pages.count_by(column_named(column, self._pages.columns, "pages"), rows)
+            if len(counts) <= _MAX_KEPT_VALUES and len(known) < _MAX_KEPT_COUNTS:
+                known[key] = counts
+        return counts
 
     def describe(self, segment: FoundSegment, pages: Mask | None = None) -> SegmentInfo:
         """Return a segment's figures. `pages` are its pages, if they are known already."""
@@ -126,32 +140,41 @@ class Segments:
 
     def _values(self, column: str) -> list[str]:
         """Return the values that pages have in a column, the commonest first."""
-        counts = self._pages.count_by(column_named(column, self._pages.columns, "pages"), self._pages.everything())
-        return [value for value in counts if value]
+        return [value for value in self.counts(column) if value]
 
     def _custom(self, segment: Segment) -> FoundSegment:
-        return FoundSegment(segment.name, "custom", segment.name, partial(self.pages_of, segment))
+        return FoundSegment(segment.name, "custom", segment.name, partial(self.pages_of, segment), segment)
 
     def _of_template(self, template_id: str) -> FoundSegment:
         pages = partial(self._with_role, template_id, None)
-        return FoundSegment(self._template_names[template_id], "template", f"template:{template_id}", pages)
+        definition = Segment(name="template", where=f"template = '{template_id}'")
+        return FoundSegment(self._template_names[template_id], "template", f"template:{template_id}", pages, definition)
 
     def _of_type(self, page_type: PageType) -> FoundSegment:
-        return FoundSegment(
-            page_type.value, "page_type", f"type:{page_type}", partial(self._with_role, None, page_type)
-        )
+        pages = partial(self._with_role, None, page_type)
+        definition = Segment(name="type", where=f"page_type = '{page_type}'")
+        return FoundSegment(page_type.value, "page_type", f"type:{page_type}", pages, definition)
 
     def _of_language(self, tag: str) -> FoundSegment:
         """Return the segment of a language, which takes in its regions: `de` has the pages in `de-at` too."""
         text = tag.replace("'", "''")
         where = f"language = '{text}' or substr(language, 1, {len(tag) + 1}) = '{text}-'"
-        pages = partial(self.pages_of, Segment(name="language", where=where))
-        return FoundSegment(tag, "language", f"language:{tag}", pages)
+        definition = Segment(name="language", where=where)
+        return FoundSegment(tag, "language", f"language:{tag}", partial(self.pages_of, definition), definition)
 
     def _with_role(self, template_id: str | None, page_type: PageType | None) -> Mask:
         pages = pages_with_role(self._file, template_id, page_type)
         assert pages is not None
         return pages
+
+
+def check_condition(where: str) -> None:
+    """Raise InputError if a condition over the pages is wrong. With no audit, no [[extract]] has a column."""
+    ListTable("pages", LISTS["pages"]).checked(where)
+
+
+def _known_counts(_: AuditFile) -> dict[tuple[str, Segment | None], Mapping[Any, int]]:
+    return {}
 
 
 def _folded(name: str) -> str:

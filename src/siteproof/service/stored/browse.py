@@ -1,11 +1,16 @@
 """Reads a finished audit for the dashboard and the REST API, one slice of a list at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from siteproof.model.lists.query import Query
+from siteproof.model.lists.segments import SegmentName
 from siteproof.model.results.changes import Change, ChangedIssue, Changes
 from siteproof.model.results.profile import UrlProfile
 from siteproof.model.results.records import Cause, Issue, PageDetail, PageInfo
@@ -17,6 +22,8 @@ from siteproof.model.url.secrets import MASK
 from siteproof.service.one_page.profile import url_profile
 from siteproof.service.stored.audit import Audit
 from siteproof.service.stored.diff import Diff
+from siteproof.store.audit.packing import Ids
+from siteproof.store.lists.folders import Folders
 from siteproof.store.queries.listings import FindingFilter, StoredListings
 
 _ISSUES_IN_A_BLOCK = 1000
@@ -59,6 +66,24 @@ class BrowsedAudit(Audit):
     def absolute(self, url: str) -> str:
         """Return the URL that a path or a URL names, without its fragment."""
         return (resolve(self._origin, storable(url).strip()) or self._origin).partition("#")[0]
+
+    def segment_names(self) -> list[SegmentName]:
+        """Return the segments, which is much quicker than scoring each."""
+        return [SegmentName(one.name, one.kind, one.key, one.definition) for one in self._lists.segments.all()]
+
+    def segment_named(self, text: str) -> SegmentName:
+        found = self._lists.segments.find(text)
+        return SegmentName(found.name, found.kind, found.key, found.definition)
+
+    def page_counts(self, column: str, segment: str | None = None) -> Mapping[Any, int]:
+        """Return how many of the site's pages, or of a segment's, have each value of a column."""
+        return self._lists.segments.counts(column, self._lists.segments.find(segment) if segment else None)
+
+    def page_ids(self, query: Query) -> Ids:
+        return np.asarray(self._lists.select("pages", query).rows(), dtype=np.uint32)
+
+    def folders(self, segment: str | None = None) -> Folders:
+        return Folders(self._file, self.page_ids(Query(segment=segment)))
 
     def template_slice(self, page_type: PageType | None, window: Paging) -> Slice[TemplateInfo]:
         found = list(self.templates(page_type=page_type))

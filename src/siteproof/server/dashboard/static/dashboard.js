@@ -57,7 +57,8 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     openDialog(link);
   }
-  if (!event.target.closest(".menu summary")) document.querySelector(".menu")?.removeAttribute("open");
+  const kept = event.target.closest(".menu > summary, .menu > .panel")?.parentElement;
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === kept;
 });
 
 showLocalTimes(document);

@@ -45,6 +45,22 @@ def upgrade() -> None:
         sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("value", sa.JSON(), nullable=False),
     )
+    op.create_table(
+        "saved_segments",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("url", sa.JSON(), nullable=False),
+        sa.Column("condition", sa.Text(), nullable=True),
+    )
+    op.create_table(
+        "saved_views",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("site_id", sa.Text(), sa.ForeignKey("sites.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("list_name", sa.Text(), nullable=False),
+        sa.Column("query", sa.Text(), nullable=False),
+    )
     _classify_audits(op.get_bind())
 
 
