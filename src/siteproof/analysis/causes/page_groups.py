@@ -46,9 +46,9 @@ class PageGroups:
         return group < len(self.model.templates)
 
     def key(self, group: int) -> str:
-        """Return what a group is known by in every audit: its template's id, or its URL pattern."""
+        """Return what a group is known by in every audit: the id of the template that makes it, or its URL pattern."""
         templates = self.model.templates
-        return templates[group].id if self.is_template(group) else self._patterns[group - len(templates)]
+        return templates[group].maker if self.is_template(group) else self._patterns[group - len(templates)]
 
     def sizes(self, pages: Mask, *, with_patterns: bool) -> Counts:
         """Count the mask's pages by group. A pattern's count includes its pages that have a template."""

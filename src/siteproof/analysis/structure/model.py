@@ -31,6 +31,7 @@ class Template:
     examples: list[str] = field(default_factory=list)
     url_patterns: list[str] = field(default_factory=list)
     folder: str = ""  # As in "/blog/", if all its pages are under one, after any language.
+    maker: str = ""  # The id of the template whose code makes its pages: for filter pages, that of their listings.
 
 
 class SiteModel:
@@ -42,6 +43,7 @@ class SiteModel:
         self.template = np.full(size, NO_TEMPLATE, dtype=np.int32)  # An index into `templates`.
         self.page_type = np.zeros(size, dtype=np.uint8)  # An index into `PAGE_TYPES`.
         self.meant_for_search = np.full(size, -1, dtype=np.int8)  # 1 for yes, 0 for no, and -1 for unknown.
+        self.is_later_page = np.zeros(size, dtype=bool)
         self.is_side = np.zeros(size, dtype=bool)  # Pages that nobody lands on, which the score does not average.
         self.locator: Locator | None = None
         self.warnings: list[str] = []
@@ -64,6 +66,7 @@ class SiteModel:
         page.template = template.id if template else None
         page.page_type = PAGE_TYPES[self.page_type.item(page.id)]
         page.meant_for_search = _INTENTS[self.meant_for_search.item(page.id)]
+        page.is_later_page = self.is_later_page.item(page.id)
         if template and self.locator:
             self.locator.remember(page.id, page.facts)
         return page

@@ -24,7 +24,7 @@ from siteproof.crawl.url_flags import LISTED
 from siteproof.fetch.fetcher import Request
 from siteproof.model.facts.page import Page
 from siteproof.model.facts.response import Html
-from siteproof.rules.helpers.error_titles import reports_missing_page
+from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.store.audit.packing import Mask, pack_ids, unpack_ids
 from siteproof.store.queries.earlier import EarlierAudit
 from siteproof.store.queries.facts import StoredFacts, link_rows

@@ -12,6 +12,7 @@ from siteproof.extract.signs.forms import action_of, asks_for_text, is_post, rea
 from siteproof.extract.signs.prices import count_prices, has_price
 from siteproof.extract.text.content import Content
 from siteproof.model.facts.response import Html
+from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.model.known.page_words import hints_in
 from siteproof.model.markup.signs import Declared, Signs, url_keys
 
@@ -30,6 +31,7 @@ _PAGE_LINK = "a[href]:not([href^='#'])"
 _DATE = re.compile(r"(?:19|20)\d\d")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。।؟]")
 _MAX_HEADING_CHARS = 50
+_MAX_NOTICE_CHARS = 80
 _MAX_PARAGRAPHS = 40
 _MAX_SAMPLED_CARDS = 6
 _MAX_SAMPLED_BLOCKS = 10
@@ -54,6 +56,9 @@ def read_signs(parsed: ParsedPage, content: Content) -> None:
         hints=hints_in(heading) if len(heading) <= _MAX_HEADING_CHARS else 0,
         declared=_declared(html),
         is_plain=html.word_count == html.main_word_count and html.main_internal_links < 2,
+        says_missing=bool(html.h1s)
+        and len(heading) <= _MAX_NOTICE_CHARS
+        and reports_missing_page(heading, is_long=False),
         nofollow_keys=url_keys(link.value for link in html.anchors.nofollow),
     )
     read_forms(parsed, main, signs)

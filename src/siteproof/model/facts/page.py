@@ -32,9 +32,10 @@ class Page:
     lastmod: str | None = None  # The <lastmod> of its sitemap entry, as written.
     sitemap_alternates: list[Alternate] = field(default_factory=list)
     audited_at: str | None = None  # When the audit started, which decides whether the page has expired.
-    template: str | None = None  # The id of its template. Analysis sets this and the next two.
+    template: str | None = None  # The id of its template. Analysis sets this and the next three.
     page_type: PageType = PageType.OTHER
     meant_for_search: bool | None = None
+    is_later_page: bool = False  # It continues a list, whatever the site calls its page number.
     _cache: dict[Callable[["Page"], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, compute: Callable[["Page"], T]) -> T:

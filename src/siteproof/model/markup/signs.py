@@ -40,6 +40,7 @@ class Signs(Struct, array_like=True, omit_defaults=True, gc=False):
     order_keys: bytes = b""  # Where the forms beside a price post to.
     nofollow_keys: bytes = b""
     is_plain: bool = False  # It has no menu, header or footer, as a view for printing has none.
+    says_missing: bool = False  # Its first h1 says only that the page was not found.
 
 
 def url_key(url: str) -> int:

@@ -135,7 +135,7 @@ def _is_tool(kind: Kind, page: Page, subject: Page, pages: Pages) -> bool:
     is_copy = is_same or (bool(sample.text) and new_share(sample.text, original.text) <= _MAX_NEW_WORDS_OF_A_COPY)
     if is_named or asks_for_text:
         return is_about and (asks_for_text or is_copy or signs.prose < _MIN_PROSE_OF_AN_ARTICLE)
-    if is_same and kind.name[0] == "?" and set(original.links) - {page.url} <= {*sample.links, subject.url}:
+    if is_same and set(original.links) - {page.url} <= {*sample.links, subject.url}:
         return False  # With the same text and links, it is the page itself under a second URL.
     # With no other sign, it must add nothing: no text of its own, and no link but to more views of the subject.
     token = _own_token(subject.url)

@@ -5,11 +5,11 @@ from urllib.parse import unquote
 
 from siteproof.model.facts.outcomes import NO_CONTENT_STATUSES, BlockReason, Route, Verdict
 from siteproof.model.facts.page import Page
+from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.model.results.findings import Seen
 from siteproof.model.results.records import ListedVerdict
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import is_web, origin_of, path_and_query, same_page
-from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.evidence import describe_route, noindex_mechanism
 from siteproof.rules.helpers.redirect_chains import TEMPORARY_STATUSES
 from siteproof.rules.site import Site

@@ -1,6 +1,6 @@
 import pytest
 
-from siteproof.rules.helpers.error_titles import reports_missing_page
+from siteproof.model.known.error_titles import reports_missing_page
 from tests.support.pages import page, sitemap
 from tests.support.server import Reply, redirect
 

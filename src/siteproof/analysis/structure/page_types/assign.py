@@ -11,6 +11,7 @@ from siteproof.analysis.structure.page_types.intent import decide_intents
 from siteproof.analysis.structure.page_types.reasons import REASONS, Reason
 from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
 from siteproof.analysis.structure.page_types.verdicts import TYPE_NUMBERS, Verdicts
+from siteproof.analysis.structure.templates.splitting import Purposes
 from siteproof.model.known.page_words import Hint
 from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.store.audit.file import AuditFile
@@ -27,28 +28,47 @@ _LIKE = {
 _FIRST_REASON = {reason.page_type: reason for reason in reversed(REASONS)}
 
 
-def assign_page_types(file: AuditFile, model: SiteModel, signs: SiteSigns, url_of: Callable[[int], str]) -> None:
-    """Fill in the model's types and intents, and each template's type. An audit without signs keeps neutral values."""
-    if not signs.is_read.any():
-        return
-    templates = Groups(model.template, model.template != NO_TEMPLATE)
-    kinds = Groups(signs.url["kind"], signs.is_page)
-    types = _decide_types(signs, templates, kinds, url_of)
-    is_configured = _apply_config(model, types)
-    intents = decide_intents(signs, types, templates, kinds)
-    # This comes after the intent, since a tool that fails is still not meant for search.
-    status = signs.final_urls.status
-    types.overrule(Reason.ERROR_STATUS, (status >= 400) & (status < 600) & ~np.isin(status, (401, 403, 429)))
+class PageTyping:
+    """Decides the types from the model's groups of like markup, and later the intents from its final templates."""
 
-    model.page_type[:] = TYPE_NUMBERS[types.reasons]
-    model.meant_for_search[:] = _INTENT_NUMBERS[intents.reasons]
-    # Types decide this, and not noindex, so that a remedy does not change which pages the score averages.
-    model.is_side = model.is_of_type(*UTILITY_TYPES)
-    model.is_side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search
-    model.is_side |= model.is_of_type(PageType.LISTING) & signs.hinted(Hint.PROFILE, "above")
-    _type_templates(model)
-    types.overrule(Reason.CONFIGURED, is_configured)
-    save_page_roles(file, _roles(model, signs, types, intents))
+    def __init__(self, model: SiteModel, signs: SiteSigns, url_of: Callable[[int], str]) -> None:
+        self._model, self._signs = model, signs
+        self._kinds = Groups(signs.url["kind"], signs.is_page)
+        self._types = Verdicts(signs.size)
+        if signs.is_read.any():
+            self._types = _decide_types(signs, _templates(model), self._kinds, url_of)
+        self._model_pages = content.find_empty_listings(signs, self._types)
+
+    def purposes(self) -> Purposes:
+        page = self._signs.page
+        has_teasers = (page["teaser_cards"] >= 2) | (page["priced_cards"] > 0)
+        return Purposes(TYPE_NUMBERS[self._types.reasons], has_teasers, self._model_pages)
+
+    def finish(self, file: AuditFile) -> None:
+        """Fill in the model's types and intents, and each template's type. An audit without signs gets none."""
+        model, signs, types = self._model, self._signs, self._types
+        if not signs.is_read.any():
+            return
+        is_configured = _apply_config(model, types)
+        intents = decide_intents(signs, types, _templates(model), self._kinds)
+        # This comes after the intent, since a tool that fails is still not meant for search.
+        status = signs.final_urls.status
+        types.overrule(Reason.ERROR_STATUS, (status >= 400) & (status < 600) & ~np.isin(status, (401, 403, 429)))
+
+        model.page_type[:] = TYPE_NUMBERS[types.reasons]
+        model.meant_for_search[:] = _INTENT_NUMBERS[intents.reasons]
+        model.is_later_page = signs.has(UrlTrait.PAGED) & model.is_of_type(PageType.LISTING, PageType.FACET)
+        # Types decide this, and not noindex, so that a remedy does not change which pages the score averages.
+        model.is_side = model.is_of_type(*UTILITY_TYPES)
+        model.is_side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search
+        model.is_side |= model.is_of_type(PageType.LISTING) & signs.hinted(Hint.PROFILE, "above")
+        _type_templates(model)
+        types.overrule(Reason.CONFIGURED, is_configured)
+        save_page_roles(file, _roles(model, signs, types, intents))
+
+
+def _templates(model: SiteModel) -> Groups:
+    return Groups(model.template, model.template != NO_TEMPLATE)
 
 
 def _decide_types(signs: SiteSigns, templates: Groups, kinds: Groups, url_of: Callable[[int], str]) -> Verdicts:
@@ -68,6 +88,9 @@ def _decide_types(signs: SiteSigns, templates: Groups, kinds: Groups, url_of: Ca
         is_like = kinds.mostly(types.are(page_type), signs.is_read, 0.8) & signs.has(UrlTrait.QUERY)
         types.decide(reason, is_like & ~signs.is_read & (signs.final_urls.status < 300))
     content.by_links(signs, types, kinds)
+    # A search or a filter that finds nothing may say so in the same words.
+    is_bare = (signs.page["prose"] < content.MUCH_PROSE) & ~types.are(PageType.HOME, *UTILITY_TYPES)
+    types.overrule(Reason.ERROR_TITLE, (signs.page["says_missing"] > 0) & is_bare)
     return types
 
 
@@ -86,20 +109,16 @@ def _apply_config(model: SiteModel, types: Verdicts) -> Mask:
     for index, template in enumerate(model.templates):
         if template.is_type_configured:
             pages = model.template == index
-            if template.page_type is PageType.LISTING:
-                pages &= ~types.are(PageType.FACET)
             types.overrule(_FIRST_REASON[template.page_type], pages)
             is_configured |= pages
     return is_configured
 
 
 def _type_templates(model: SiteModel) -> None:
-    """Give each template the type of most of its pages. A listing's facets and searches count as that listing."""
+    """Give each template the type of most of its pages."""
     has_template = model.template != NO_TEMPLATE
     counts = np.zeros((len(model.templates), len(PAGE_TYPES)), np.int64)
     np.add.at(counts, (model.template[has_template], model.page_type[has_template]), 1)
-    listing, facet = PAGE_TYPES.index(PageType.LISTING), PAGE_TYPES.index(PageType.FACET)
-    counts[:, listing] += counts[:, facet] * (counts[:, listing] > 0)
     for template, most in zip(model.templates, counts.argmax(axis=1).tolist(), strict=True):
         if not template.is_type_configured:
             template.page_type = PAGE_TYPES[most]

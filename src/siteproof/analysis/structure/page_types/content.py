@@ -1,12 +1,14 @@
 """Tells articles, products and listings apart: first by each page's own signs, and then by its template."""
 
+import numpy as np
+
 from siteproof.analysis.structure.page_types.groups import Groups
 from siteproof.analysis.structure.page_types.reasons import Reason
 from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTrait
 from siteproof.analysis.structure.page_types.verdicts import Verdicts
 from siteproof.model.known.page_words import Hint
 from siteproof.model.results.structure import PageType
-from siteproof.store.audit.packing import Mask
+from siteproof.store.audit.packing import Ids, Mask
 
 CONTENT_TYPES = (PageType.ARTICLE, PageType.PRODUCT, PageType.LISTING)
 SOME_PROSE = 200  # Bytes: two or three sentences.
@@ -76,6 +78,23 @@ def find_short_archives(signs: SiteSigns, verdicts: Verdicts, templates: Groups,
     )
     is_among_lists = kinds.mostly(verdicts.are(PageType.LISTING), signs.is_read, 0.66, least=2)
     verdicts.overrule(Reason.LIKE_LISTINGS, is_unteased & is_guess & is_among_lists)
+
+
+def find_empty_listings(signs: SiteSigns, verdicts: Verdicts) -> Ids:
+    """Find the listings that have nothing to show it. Return, for each URL that is one, the id of a full one beside it.
+
+    Where products and categories share a folder, only the menu or the page that links to it tells what it is.
+    """
+    page, ids = signs.page, np.arange(signs.size, dtype=np.uint32)
+    is_unlisted = signs.is_read & (signs.priced == 0) & (signs.teased == 0) & (signs.source != 0)
+    is_unlisted &= ~signs.has(UrlTrait.TOP_LEVEL | UrlTrait.QUERY)
+    peers = Groups(signs.url["kind"].astype(np.uint64) << 32 | signs.source, is_unlisted)
+    is_full = verdicts.are(PageType.LISTING) & ((page["priced_cards"] > 0) | (page["teaser_cards"] > 0))
+    is_bare = (page["cards"] + page["prices"] + page["post_forms"] == 0) & (page["prose"] < SOME_PROSE)
+    is_guess = verdicts.because(Reason.NO_SIGN, Reason.LIKE_PRODUCTS, Reason.LIKE_ARTICLES)
+    is_empty = is_bare & is_guess & peers.mostly(is_full, ~(is_bare & is_guess), 0.8, least=2)
+    verdicts.overrule(Reason.EMPTY_LISTING, is_empty)
+    return peers.greatest(ids * is_full) * is_empty
 
 
 def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:

@@ -26,3 +26,10 @@ class Groups:
         count = self.count(mask & among)
         result: Mask = (count >= least) & (count >= share * self.count(among))
         return result
+
+    def greatest(self, values: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """Return the greatest of the group's values. A URL in no group gets 0."""
+        greatest, result = np.zeros(len(self._index), np.uint32), np.zeros_like(values)
+        np.maximum.at(greatest, self._index, values[self._members])
+        result[self._members] = greatest[self._index]
+        return result

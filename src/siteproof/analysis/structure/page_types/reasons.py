@@ -25,7 +25,7 @@ class Reason(IntEnum):
     SCREEN = PageType.OTHER, "It is one of many unlike pages in a folder that is noindex."
     ROOT = PageType.HOME, "It is the first page of the site, or of one of its languages."
     ERROR_STATUS = PageType.ERROR, "It answers with an error."
-    ERROR_TITLE = PageType.ERROR, "Its title or its address says that it stands in for a missing page."
+    ERROR_TITLE = PageType.ERROR, "Its title, its heading or its address says that it stands in for a missing page."
 
     PROSE = PageType.ARTICLE, "Most of its content is running text."
     DECLARED_ARTICLE = PageType.ARTICLE, "Its structured data says that it is an article."
@@ -45,6 +45,7 @@ class Reason(IntEnum):
     PAGED_CARDS = PageType.LISTING, "It lists other pages, and has a pager."
     DECLARED_LISTING = PageType.LISTING, "Its structured data says that it is a collection."
     ARCHIVE = PageType.LISTING, "Its address is that of an archive, or of a later page of a list."
+    EMPTY_LISTING = PageType.LISTING, "It has no items, but it is linked together with listings in its folder."
     LIKE_LISTINGS = PageType.LISTING, "Most pages with the same template, or the same kind of URL, are listings."
 
     FILTERED = PageType.FACET, "It is a listing with a parameter that filters, sorts or rearranges it."

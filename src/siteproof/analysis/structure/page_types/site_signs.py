@@ -13,12 +13,12 @@ from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.structure.page_types import url_signs
 from siteproof.model.facts.outcomes import BlockReason
+from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.model.known.page_words import Hint
 from siteproof.model.markup.signs import Declared, Signs, url_key
 from siteproof.model.parameters.variants import Variant
 from siteproof.model.url.parsing import is_web, path_and_query, same_page
 from siteproof.model.url.query import parameters
-from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.url_kinds import is_date_archive, is_error_page, split_page_number
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Ids, Mask, unpack_ids
@@ -29,7 +29,7 @@ T = TypeVar("T")
 _DECLARED: tuple[Declared, ...] = get_args(Declared)
 _COUNTS = (
     *("words", "links", "prose", "heading", "hints", "cards", "card_share", "priced_cards", "teaser_cards", "pager"),
-    *("prices", "has_order_form", "has_button", "passwords", "post_forms", "editors", "is_plain"),
+    *("prices", "has_order_form", "has_button", "passwords", "post_forms", "editors", "is_plain", "says_missing"),
 )
 _PAGE = np.dtype([(name, np.uint32) for name in (*_COUNTS, "declared", "echoes", "card_set")])
 _URL = np.dtype([(name, np.uint32) for name in ("key", "path", "kind", "view", "canonical", "traits", "own", "above")])
@@ -37,6 +37,7 @@ _MAY_BE_LAYOUT = ("links", "prices", "has_order_form", "has_button", "passwords"
 _QUERY_NAMES = frozenset({"s", "q", "query", "search", "keyword", "keywords"})
 _BATCH_ROWS = 2000
 _MAX_ERROR_WORDS = 500
+_MIN_TEXT_BYTES = 500
 
 
 class UrlTrait(IntFlag):
@@ -192,7 +193,11 @@ class SiteSigns:
         canonical, url = page.canonical, page.url
         is_own = canonical is not None and (canonical == url or (is_web(canonical) and same_page(canonical, url)))
         is_short = self.page["words"].item(page.url_id) < _MAX_ERROR_WORDS
-        is_missing = is_short and (is_error_page(url) or reports_missing_page(page.title or "", is_long=False))
+        # A text about errors may be named after one.
+        is_text = self.page["prose"].item(page.url_id) >= _MIN_TEXT_BYTES and self.graph.inlinks.item(page.url_id) > 0
+        is_missing = is_short and (
+            (is_error_page(url) and not is_text) or reports_missing_page(page.title or "", is_long=is_text)
+        )
         return UrlTrait.OWN_CANONICAL.value * is_own | UrlTrait.MISSING.value * is_missing
 
     def _remove_layout(self) -> None:

@@ -2,12 +2,13 @@
 
 from siteproof.model.facts.outcomes import NO_CONTENT_STATUSES, State
 from siteproof.model.facts.page import Page
+from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
 from siteproof.model.results.rule_traits import Traits
+from siteproof.model.results.structure import PageType
 from siteproof.model.text import counted, shorten
 from siteproof.rules.causes import Explains, Remedy
-from siteproof.rules.helpers.error_titles import reports_missing_page
 from siteproof.rules.helpers.evidence import status_line
 from siteproof.rules.helpers.listings import is_short_listing
 from siteproof.rules.helpers.references import REFERENCES_TO_PAGE
@@ -118,7 +119,8 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
 
     Search engines treat it as an error and leave it out, while link checkers and monitors see a working page.
     Google's guide to HTTP status codes counts 204 No Content as one too.
-    A page of at least article_words words whose title is only the name of the status is taken to be about 404s.
+    The title or the main heading may say so. An article, or any page of at least article_words words, whose title is
+    only the name of the status is taken to be about 404s.
     A nearly empty page with scripts is rendered first. Without a browser it is judged only if it has no place for more
     content, and no script but those of a home page that needs none of them. A dated post that says a little is low.
     A short listing is exempt, and listing-empty reports one with no items.
@@ -132,12 +134,16 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
     html = page.html
     if is_error_page(page.url) and not (page.in_sitemap or site.is_reached_by_link(page)):
         return  # A build folder's own 404.html.
-    if (title := page.title) and reports_missing_page(title.value, is_long=html.word_count >= article_words):
+    is_long = html.word_count >= article_words or (page.page_type is PageType.ARTICLE and page.template is not None)
+    says_missing = page.title and reports_missing_page(page.title.value, is_long=is_long)
+    is_headed_so = html.signs.says_missing and page.page_type is PageType.ERROR
+    if notice := page.title if says_missing else page.h1 if is_headed_so else None:
+        name = "title" if says_missing else "heading"
         yield Finding(
-            f'The page answers 200, but its title is "{title.value}".',
-            at=title,
-            cause=f'{{where}} answers 200 with the title "{shorten(title.value, 100)}"',
-            gap="{where} answers 200 with a title that says not found",
+            f'The page answers 200, but its {name} is "{notice.value}".',
+            at=notice,
+            cause=f'{{where}} answers 200 with the {name} "{shorten(notice.value, 100)}"',
+            gap=f"{{where}} answers 200 with a {name} that says not found",
             shared=NO_404_STATUS if (probe := site.record.probes.missing_page) and probe.status == 200 else None,
         )
     elif html.is_shell and not _has_only_theme_scripts(page, site):

@@ -1,0 +1,77 @@
+"""Splits the groups of like markup by what their pages are for.
+
+In plain markup a product, a cart and a page of text differ by a tag or two, and a filtered list not at all from its
+category. A person still takes each for a thing of its own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from siteproof.analysis.structure.model import PAGE_TYPES
+from siteproof.analysis.structure.templates.clustering import Clusters
+from siteproof.model.results.structure import PageType
+from siteproof.store.audit.packing import Ids, Mask
+
+_OTHER, _HOME, _ARTICLE, _LISTING, _PRODUCT = (
+    PAGE_TYPES.index(one)
+    for one in (PageType.OTHER, PageType.HOME, PageType.ARTICLE, PageType.LISTING, PageType.PRODUCT)
+)
+_VIEWS = [PAGE_TYPES.index(one) for one in (PageType.FACET, PageType.SEARCH, PageType.TOOL)]
+
+
+class Purposes(NamedTuple):
+    """What the pages are for, by URL id."""
+
+    page_type: NDArray[np.uint8]  # An index into `PAGE_TYPES`.
+    has_teasers: Mask  # Its cards have prices or summaries, which take code of their own. Bare links do not.
+    model_page: Ids  # For a listing with no items to be known by, one that has them. It is 0 for other pages.
+
+
+class Split(NamedTuple):
+    templates: NDArray[np.intp]  # The template of each of the clusters' pages, numbered from 0.
+    cluster: list[int]  # This and the others are by template.
+    page_type: list[PageType]
+    maker: list[int]  # The template whose code makes its pages, which is another only for views of that one's pages.
+
+
+def split_by_purpose(clusters: Clusters, purposes: Purposes) -> Split:
+    ids, kinds = clusters.page_ids, len(PAGE_TYPES)
+    group_of = np.zeros(len(purposes.page_type), np.intp)
+    group_of[ids] = clusters.groups
+    models = purposes.model_page[ids]
+    groups, types = group_of[np.where(models != 0, models, ids)], purposes.page_type[ids]
+    counts = np.zeros((len(clusters.shares), kinds), np.int64)
+    np.add.at(counts, (groups, types), 1)
+    teasing = np.bincount(groups[purposes.has_teasers[ids] & (types == _LISTING)], minlength=len(counts))
+    joins = np.array([_joins(*one) for one in zip(counts, teasing.tolist(), strict=True)], np.intp).reshape(-1, kinds)
+    keys, templates = np.unique(groups * kinds + joins[groups, types], return_inverse=True)
+    parts = [divmod(key, kinds) for key in keys.tolist()]
+    numbers = {part: number for number, part in enumerate(parts)}
+    makers = [
+        numbers.get((group, int(joins[group, _shown(counts[group])])), number) if kind in _VIEWS else number
+        for number, (group, kind) in enumerate(parts)
+    ]
+    return Split(templates, [group for group, _ in parts], [PAGE_TYPES[kind] for _, kind in parts], makers)
+
+
+def _joins(counts: NDArray[np.int64], teasing: int) -> list[int]:
+    """Return, for each type of one group's pages, the type whose template they belong to."""
+    joins = list(range(len(counts)))
+    # A manual's tables of contents are pages of text, whose text is links.
+    if counts[_ARTICLE] and 2 * teasing < counts[_LISTING]:
+        joins[_LISTING] = _ARTICLE
+    content = next((one for one in (_ARTICLE, _LISTING) if counts[one]), None)
+    if content is not None:
+        joins[_HOME] = content
+    if content is not None or counts[_PRODUCT] or counts[_HOME]:
+        joins[_OTHER] = content if content is not None else _HOME if counts[_HOME] else _PRODUCT
+    elif counts[_OTHER]:
+        joins[_OTHER] = int(counts.argmax())
+    return joins
+
+
+def _shown(counts: NDArray[np.int64]) -> int:
+    """Return the type of the pages that a group's facets, searches and tools are most likely views of."""
+    return max((_LISTING, _ARTICLE, _PRODUCT), key=counts.item)
