@@ -4,10 +4,11 @@ import io
 from collections.abc import Iterator
 from typing import Any, BinaryIO, Protocol
 
+from siteproof.model.results.columns import URL_WIDTH
 from siteproof.model.results.sources import Match
 from siteproof.report.formats.csv import write_table
 from siteproof.report.formats.json import write_success
-from siteproof.report.tables import URL_WIDTH, Column, Table
+from siteproof.report.tables import Column, Table
 
 _COLUMNS = (
     Column("url", URL_WIDTH),
