@@ -90,6 +90,7 @@ _PHRASES = {
     # Finding things.
     "Run `siteproof templates` to list them.": "The audit’s templates are under “Structure”.",
     "Run `siteproof pages` to list its pages.": "Its pages are under “Explore”.",
+    "Run `siteproof segments` to list them.": "Choose one from the list of segments.",
     "Run `siteproof pages` to see": "Open “Pages” to see",
     "Run `siteproof rules` to list them.": "An audit’s details list the rules.",
     "Run `siteproof causes` to see their ids.": "Choose it from the audit’s overview.",

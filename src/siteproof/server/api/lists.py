@@ -1,15 +1,10 @@
 """Routes for a finished audit's lists and segments, and for exports of a view."""
 
-import shutil
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Response
 from fastapi import Query as Parameter
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from siteproof.model.lists.columns import ListName
 from siteproof.model.lists.query import Query
@@ -17,22 +12,15 @@ from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PageKind
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.structure import PageType
-from siteproof.report.file_names import download_name
 from siteproof.report.formats.view import VIEW_FORMATS, format_of_view
 from siteproof.server.api import shapes
-from siteproof.server.api.routing import Paged, Search, only_parameters_of, route, router
+from siteproof.server.api.downloads import add_download_route, download, file_name
+from siteproof.server.api.routing import Paged, Search, route
 from siteproof.server.api.shapes import paging_fields
 from siteproof.server.context import ServerContext
-from siteproof.server.core.audits import get_run
 from siteproof.server.core.history import open_result
 from siteproof.server.web.dependencies import RequestContext
-from siteproof.store.database import folder_errors
 
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "json": "application/json",
-}
 _Url = Annotated[str | None, Parameter(max_length=8192)]
 _From = Annotated[str | None, Parameter(max_length=8192, alias="from")]
 
@@ -141,33 +129,16 @@ def export_list(
     return export_response(context, audit_id, list_name, replace(query, kind=kind, to=to, from_=from_), format)
 
 
-router.add_api_route(
-    "/v1/audits/{audit_id}/{list_name}/export",
-    export_list,
-    operation_id="export_list",
-    response_class=FileResponse,
-    responses={200: {"description": "The file.", "content": {one: {} for one in _MEDIA_TYPES.values()}}},
-    dependencies=[only_parameters_of(export_list, "{audit_id}{list_name}")],
-)
+add_download_route("/v1/audits/{audit_id}/{list_name}/export", export_list)
 
 
 def export_response(context: ServerContext, audit_id: str, name: ListName, query: Query, format: str) -> Response:
-    """Return a view as a download. It is written to a file first, so that a failure cannot pass for a short list."""
+    """Return a view as a download."""
     format_name = format_of_view(format)
+    filename = file_name(context, audit_id, f"{name}.{format_name}", query.segment)
     with open_result(context, audit_id) as audit:
         view = audit.view(name, query)
-        with folder_errors(Path("the temporary folder")):
-            folder = Path(tempfile.mkdtemp(prefix="siteproof-"))
-        try:
-            with folder_errors(folder), (folder / name).open("wb") as file:
-                view.write(file, format_name)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
-    clean_up = BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
-    summary = get_run(context, audit_id).summary
-    filename = download_name(summary.site, summary.started_at, f"{name}.{format_name}", query.segment)
-    return FileResponse(folder / name, media_type=_MEDIA_TYPES[format_name], filename=filename, background=clean_up)
+        return download(filename, format_name, lambda out: view.write(out, format_name))
 
 
 def _part(context: ServerContext, audit_id: str, name: ListName, query: Query, paging: Paging) -> Slice[Any]:
