@@ -144,7 +144,9 @@ def test_no_screen_names_a_flag_or_an_internal_term(api, audited, serve):
 
 def test_only_the_sites_own_trouble_reaches_its_channels(api, serve):
     site_id, hook = add_site(api, serve({"/": page("/")}).url()), serve({"*": Reply("")})
-    api.data("POST", "/v1/channels", {"kind": "webhook", "url": hook.url(), "site_id": site_id, "notify": "failures"})
+    api.data(
+        "POST", "/v1/channels", {"kind": "webhook", "address": hook.url(), "site_id": site_id, "notify": "failures"}
+    )
     rival = api.data("POST", f"/v1/sites/{site_id}/competitors", {"url": serve({"/": Reply("", 403)}).url()})
     assert api.ended(rival["audit_id"])["summary"]["status"] == "failed"
     assert all_of(api, "/v1/deliveries", "deliveries") == []
