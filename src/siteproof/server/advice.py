@@ -62,6 +62,7 @@ _PHRASES = {
     "Check its permissions, choose another place with --data-dir, or audit with --no-store.": f"{_OPERATOR} about it.",
     "SITEPROOF_SMTP_URL is not set": "the operator has set up no mail server",
     # Signing in, and what an audit is allowed.
+    " In a URL, write @ as %40, / as %2F and # as %23.": "",  # The server takes no password in a URL.
     "Put user:password@ before the host in the URL, or give --header 'Authorization: Basic BASE64'.": (
         f"Enter its user name and password {_HEADERS}."
     ),
