@@ -7,7 +7,7 @@ from importlib.resources import files
 from siteproof.model.results.findings import Category
 from siteproof.model.results.records import RuleInfo
 from siteproof.model.results.rule_traits import OwnerTask, Role, Traits
-from siteproof.model.results.structure import Where
+from siteproof.model.results.structure import WhereKind
 
 _SUBJECTS = {
     Category.INDEXING: "which pages search engines show",
@@ -52,9 +52,8 @@ def task_of(rule: RuleInfo, traits: Traits) -> OwnerTask:
     )
 
 
-def role_for(task: OwnerTask, where: Where | None) -> Role:
+def role_for(task: OwnerTask, kind: WhereKind | None) -> Role:
     """Return who makes a change. An editor cannot change shared code, so that goes to the developer."""
-    kind = where.kind if where else None
     if task.who == "developer" or kind in ("component", "template", "robots", "sitemap"):
         return "developer"
     return "host" if kind == "server" else task.who or "developer"

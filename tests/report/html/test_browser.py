@@ -9,9 +9,11 @@ import siteproof
 from siteproof.model.results.changes import ChangedCause, Changes, GateResult
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.records import Evidence, ListedResult
+from siteproof.model.results.report_options import ReportOptions
 from siteproof.report.html import write
 from siteproof.report.source import Reportable
 from tests.support.browser import DESKTOP, PHONE, Tab, chromium, need_chromium
+from tests.support.client_site import SVG, pdf_pages
 from tests.support.pages import page, robots, sitemap
 from tests.support.server import Server, redirect
 
@@ -174,7 +176,7 @@ def test_accepted_causes_changes_and_the_gate_have_their_places(show, shop):
     report = show(shop).page
     assert "The logo is the heading." in report.locator("#accepted ~ ul").text_content()
     assert "Up 4 since 5 January 2026" in report.locator("header").inner_text()
-    assert "Gate new:high failed. 4 new findings" in report.locator("header").inner_text()
+    assert "Gate new:high failed. 4 new findings" in report.locator("#summary").inner_text()
     assert report.locator("#changes .title").all_inner_texts() == ["A new fault", "An old fault"]
     assert "And 2 more findings" in report.locator("#changes").inner_text()
     report.get_by_label("Verdict").select_option("OK")
@@ -184,7 +186,7 @@ def test_accepted_causes_changes_and_the_gate_have_their_places(show, shop):
 def test_links_lead_to_their_sections_and_to_the_site(show, shop, server):
     tab = show(shop)
     links = tab.page.locator("nav a").all()
-    assert len(links) == tab.page.locator("section").count() == 11
+    assert len(links) == tab.page.locator("section").count() == 12
     for link in links:
         link.click()
         assert 40 < tab.page.locator(":target > h2").bounding_box()["y"] < DESKTOP["height"]
@@ -220,6 +222,25 @@ def test_in_print_every_fix_shows_on_white(show, shop):
     assert report.evaluate("[...document.querySelectorAll('.fix')].every(fix => fix.checkVisibility())")
     assert report.evaluate("getComputedStyle(document.documentElement).backgroundColor") == "rgb(255, 255, 255)"
     assert report.locator("nav:visible, input:visible").count() == 0
+
+
+def test_printing_includes_the_causes_past_the_first_screenful(show, shop):
+    first = next(shop.causes())
+    shop.causes = lambda: (replace(first, fix=f"Do step {number}.") for number in range(60))
+    report = show(shop).page
+    printed = "".join(pdf_pages(report.pdf()))
+    assert all(f"Dostep{number}." in printed for number in range(60))
+    assert (report.locator(CAUSES).count(), report.locator("#fix .cause[open]").count()) == (50, 1)
+
+
+def test_a_task_leads_to_its_cause_and_the_branding_passes_axe(show, shop, tmp_path):
+    (tmp_path / "logo.svg").write_text(SVG.format(""))
+    shop.report_options = ReportOptions(author="Our firm", colour="#ffee00", logo=tmp_path / "logo.svg")
+    tab = show(shop)
+    assert tab.axe_violations() == {}
+    assert tab.page.locator(".logo").evaluate("image => image.naturalWidth") > 0
+    tab.page.locator(".tasks a").last.click()
+    assert tab.page.locator(":target .fix").is_visible()
 
 
 def test_the_policy_refuses_any_other_script(show, shop):

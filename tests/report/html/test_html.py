@@ -53,7 +53,7 @@ def test_a_cause_has_its_fix_reason_source_and_evidence(small):
 
 def test_parts_with_nothing_to_say_are_left_out(small):
     sections = re.findall('<section id="(.*?)"', html_of(small))
-    assert sections == ["fix", "templates", "not-checked", "scores", "responses", "structure", "sitemap", "pages"]
+    assert " ".join(sections) == "summary fix templates not-checked scores responses structure sitemap pages"
     assert "No sitemap was found, so coverage was not checked." in text_of(html_of(small))
 
 
@@ -74,7 +74,9 @@ def test_it_names_no_command_that_needs_a_stored_audit(small):
 
 def test_a_partial_audit_says_so_first(serve, audit):
     partial = audit(serve({"/": page("/", "/a", "/b"), "*": page("/a")}), max_pages=1)
-    assert text_of(html_of(partial)).startswith("Partial audit. Read 1 of about 3 pages")
+    text = text_of(html_of(partial))
+    assert "Partial audit. The audit did not see the whole site" in text.partition("out of 100")[0]
+    assert "The audit in figures Read 1 of about 3 pages" in text
 
 
 def test_an_audit_with_no_score_and_no_pages_is_still_a_report(small):

@@ -34,8 +34,8 @@ FormatOption = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="html, pdf, markdown, json, csv, csv-pages, csv-links, csv-redirects, tickets, xlsx, sarif, junit, sitemap "
-        "or sqlite. Without -o, the report goes to stdout.",
+        help="html, pdf, markdown, json, csv, csv-pages, csv-links, csv-redirects, tickets, xlsx, sarif, junit, "
+        "sitemap or sqlite. Without -o, the report goes to stdout.",
     ),
 ]
 FailOn = Annotated[

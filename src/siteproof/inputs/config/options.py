@@ -91,7 +91,7 @@ def load_options(
             site_is_argument=site is not None,
             config_headers=from_config,
             config=path,
-            report=structs.replace(report, browser=merged.browser),
+            report=structs.replace(report, browser=merged.browser_text),
         )
     except InputError as error:
         error.warnings = warnings

@@ -1,14 +1,14 @@
 """The report's first page, for a site's owner: how the site stands, what to do and who does it, and what improved."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from siteproof.model.results.findings import Severity
-from siteproof.model.results.records import Cause, RuleInfo
+from siteproof.model.results.records import Cause
 from siteproof.model.results.rule_traits import NO_TRAITS, OwnerTask, Role
 from siteproof.model.text import counted
+from siteproof.report.client.assignments import Assignments
 from siteproof.report.source import Reportable
-from siteproof.rules.owner_tasks import built_in_tasks, role_for, task_of
+from siteproof.rules.owner_tasks import built_in_tasks
 
 _MAX_TASKS = 5
 _MAX_IMPROVEMENTS = 3
@@ -34,6 +34,8 @@ class Task:
     def reach(self) -> str:
         if self.is_site_wide:
             return "The whole site"
+        if self.causes > self.most_pages:
+            return counted(self.causes, "place")
         pages = counted(self.most_pages, "page")
         return pages if self.causes == 1 else f"At least {pages}"
 
@@ -56,7 +58,8 @@ class Opening:
 
 def opening_of(audit: Reportable) -> Opening:
     """Return what the first page says. Tasks keep the order of the causes, and notes make none."""
-    words = {rule.id: task_of(rule, audit.rule_traits.get(rule.id, NO_TRAITS)) for rule in audit.rule_help().values()}
+    assignments = Assignments(audit)
+    words = assignments.tasks
     tasks: dict[str, Task] = {}
     worst, remaining = Severity.INFO, set()
     for cause in audit.causes():
@@ -68,16 +71,11 @@ def opening_of(audit: Reportable) -> Opening:
         task = tasks.setdefault(own.do, Task(own, cause, audit.rule_traits.get(cause.rule_id, NO_TRAITS).site_wide))
         task.causes += 1
         task.most_pages = max(task.most_pages, cause.pages)
-        if (role := role_for(own, cause.where)) not in task.roles:
+        if (role := assignments.role(cause)) not in task.roles:
             task.roles.append(role)
     first = list(tasks.values())[:_MAX_TASKS]
     improvements = _improvements(audit, built_in_tasks() | words, remaining)
     return Opening(_verdict(audit, worst), _caveat(audit), first, improvements)
-
-
-def role_of(audit: Reportable, rules: Mapping[str, RuleInfo], cause: Cause) -> Role:
-    """Return who would fix a cause. `rules` is the audit's `rule_help`."""
-    return role_for(task_of(rules[cause.rule_id], audit.rule_traits.get(cause.rule_id, NO_TRAITS)), cause.where)
 
 
 def _verdict(audit: Reportable, worst: Severity) -> str:

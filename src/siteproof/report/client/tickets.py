@@ -3,16 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
 from siteproof.model.config.target import FOLDER_URL
 from siteproof.model.results.findings import Severity
-from siteproof.model.results.records import Cause, RuleInfo
+from siteproof.model.results.records import Cause
 from siteproof.model.text import counted, shorten
+from siteproof.report.client.assignments import Assignments
 from siteproof.report.client.branding import site_name
-from siteproof.report.client.opening import role_of
 from siteproof.report.escaping import markdown_code, markdown_part, markdown_text, plain
 from siteproof.report.formats.csv import without_formula
 from siteproof.report.html.causes import explain
@@ -37,22 +37,22 @@ def write(out: BinaryIO, audit: Reportable) -> None:
     """Write a row for each cause that is not accepted. There is no byte-order mark, which would join the first name."""
     text = io.TextIOWrapper(out, "utf-8", newline="")
     try:
-        rows, rules = csv.writer(text), audit.rule_help()
+        rows, work = csv.writer(text), Assignments(audit)
         rows.writerow(_COLUMNS)
-        rows.writerows(_row(audit, cause, rules) for cause in audit.causes() if not cause.accepted)
+        rows.writerows(_row(audit, cause, work) for cause in audit.causes() if not cause.accepted)
     finally:
         text.detach()
 
 
 def cause_markdown(audit: Reportable, cause: Cause) -> str:
     """Return a cause as Markdown, to paste into a ticket or a chat."""
-    parts = list(_parts(audit, cause, audit.rule_help()))
+    parts = list(_parts(audit, cause, Assignments(audit)))
     return f"## {markdown_text(cause.title, _MAX_TITLE_CHARS)}\n\n{_markdown(parts)}\n"
 
 
-def _row(audit: Reportable, cause: Cause, rules: Mapping[str, RuleInfo]) -> list[str]:
-    title, role = _title(cause), role_of(audit, rules, cause)
-    parts = list(_parts(audit, cause, rules))
+def _row(audit: Reportable, cause: Cause, work: Assignments) -> list[str]:
+    title, role = _title(cause), work.role(cause)
+    parts = list(_parts(audit, cause, work))
     cells = (
         *(title, title, _markdown(parts), _jira_markup(parts), "Task", _PRIORITIES.get(cause.severity, "Low")),
         *(f"site-audit-{role}", cause.severity, role, cause.pages, cause.count, cause.rule_id, cause.id),
@@ -67,14 +67,14 @@ def _title(cause: Cause) -> str:
     return shorten(title, _MAX_TITLE_CHARS // (2 if len(title.encode("utf-16-le")) > 2 * len(title) else 1))
 
 
-def _parts(audit: Reportable, cause: Cause, rules: Mapping[str, RuleInfo]) -> Iterator[TaskPart]:
+def _parts(audit: Reportable, cause: Cause, work: Assignments) -> Iterator[TaskPart]:
     """Yield all that someone needs to do the work without the report."""
     one = explain(cause, islice(audit.issues(cause=cause.id), _FINDINGS_READ), audit.rule_traits)
     reach = "the whole site" if one.is_site_wide else counted(cause.pages, "page")
     yield "Size", f"{counted(cause.count, 'finding')} on {reach}. Severity: {cause.severity}.", False
-    yield "Who", role_of(audit, rules, cause).capitalize(), False
+    yield "Who", work.role(cause).capitalize(), False
     yield from task_parts(cause)
-    if not cause.why and (why := rules[cause.rule_id].why):
+    if not cause.why and (why := work.rules[cause.rule_id].why):
         yield "Why", why, False
     for issue in one.examples:
         place = ", ".join(filter(None, (_address(issue.url), position(issue.evidence))))

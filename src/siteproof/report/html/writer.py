@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO, TypeVar
 
@@ -13,8 +12,9 @@ from siteproof.model.config.levels import level_label
 from siteproof.model.results.totals import Totals
 from siteproof.model.url.parsing import origin_of
 from siteproof.model.version import VERSION
+from siteproof.report.client.assignments import Assignments
 from siteproof.report.client.branding import branding_of, site_name
-from siteproof.report.client.opening import opening_of, role_of
+from siteproof.report.client.opening import opening_of
 from siteproof.report.html import charts
 from siteproof.report.html.causes import choose_causes
 from siteproof.report.html.click_map import click_map
@@ -86,7 +86,7 @@ def template_variables(audit: Reportable, *, with_page_table: bool) -> dict[str,
         "branding": branding,
         "opening": opening_of(audit),
         "totals": Totals.of(summary, causes.open.by_severity),
-        "role_of": partial(role_of, audit, rule_help),
+        "role_of": Assignments(audit).role,
         "level": level_label(summary.level, summary.level_changes),
         "version": VERSION,
         "rule_help": rule_help,

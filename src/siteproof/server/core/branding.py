@@ -32,7 +32,7 @@ class BrandingChange(ReportStyle):
     """A key that is left out stays as it is, and null clears it."""
 
     logo: str | None = Field(None, description="A PNG, JPEG, WebP, GIF or SVG file of up to 500 KB, in Base64.")
-    as_default: bool = Field(False, description="Also use the result for every site that has none of its own.")
+    as_default: bool = Field(False, description="Use its author, logo and colour for sites with none of their own.")
 
 
 def branding_of(context: ServerContext, site_id: str) -> Branding:
@@ -55,7 +55,7 @@ def change_branding(context: ServerContext, site_id: str, change: BrandingChange
     insert = context.db.insert(brandings).values(site_id=site_id, value=value)
     context.db.write(insert.on_conflict_do_update(index_elements=["site_id"], set_={"value": value}))
     if change.as_default:
-        context.db.set_state(_DEFAULT_KEY, value)
+        context.db.set_state(_DEFAULT_KEY, value | {"title": None})  # A title may name this client.
     return branding
 
 
@@ -75,7 +75,7 @@ def report_options(context: ServerContext, site_id: str, folder: Path) -> Report
     if branding.logo:
         logo = folder / "logo"
         logo.write_bytes(base64.b64decode(branding.logo))
-    browser = context.options.settings.browser
+    browser = context.options.settings.browser_text
     return ReportOptions(
         title=branding.title, author=branding.author, colour=branding.colour, logo=logo, browser=browser
     )
