@@ -37,9 +37,9 @@ NAMES = [column.name for column in PAGE_COLUMNS]
 EDITS = {
     "model/results/records.py": (
         "\n\nPAGE_COLUMNS =",
-        """    trial_h1: Annotated[str | None, PageColumn("visits", sortable=True, heading="Trial heading")]
-    trial_length: Annotated[int | None, PageColumn("visits", "-length(visits.title)", sortable=True)]
-    trial_tags: Annotated[list[str] | None, PageColumn("trial")]
+        """    trial_h1: Annotated[str | None, PageColumn("visits", is_default=True, heading="Trial heading")] = None
+    trial_length: Annotated[int | None, PageColumn("visits", "-length(visits.title)")] = None
+    trial_tags: Annotated[list[str] | None, PageColumn("trial")] = None
 """,
     ),
     "store/audit/visit_row.py": (
@@ -99,7 +99,7 @@ def check_added(folder):
 
         route = f"/v1/audits/{audit_id}/pages"
         assert served.data("GET", route)["pages"] == pages
-        for column in (one.name for one in PAGE_COLUMNS if one.sortable):
+        for column in (one.name for one in PAGE_COLUMNS if one.value_type not in (list, dict)):
             values = [one[column] for one in served.data("GET", route, sort=column)["pages"]]
             assert values == sorted((one[column] for one in pages), key=lambda value: (value is None, value)), column
         assert "trial_tags" in served.http.get("/openapi.json").text

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from siteproof.model.errors import SiteproofError
+from siteproof.model.lists.columns import LISTS
 from siteproof.model.lists.segments import SegmentInfo, SegmentPoint
 from siteproof.model.results.changes import ChangedIssue, Changes, GateResult, PageChange
 from siteproof.model.results.insights import Insights
@@ -278,6 +279,8 @@ def json_schema(command: str) -> dict[str, Any]:
     """Return the JSON Schema of all that the command can print with --json: its result, or a failure."""
     shapes = [ENVELOPES[command], _ACCESS_FAILURE if command == "access" else Failure]
     (success, failure), definitions = msgspec.json.schema_components(shapes)
+    if command in LISTS:
+        _allow_chosen_columns(definitions[f"{command.capitalize()}Data"], command)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"siteproof {command} --json",
@@ -287,3 +290,11 @@ def json_schema(command: str) -> dict[str, Any]:
         "else": success,
         "$defs": definitions,
     }
+
+
+def _allow_chosen_columns(data: dict[str, Any], name: str) -> None:
+    """Change the schema of a list's data, so that its rows are whole records only if it names no `columns`."""
+    records = data["properties"][name]
+    data["properties"][name] = {"type": "array", "items": {"type": "object"}}
+    data["properties"]["columns"] = {"type": "array", "items": {"type": "string"}}
+    data |= {"if": {"not": {"required": ["columns"]}}, "then": {"properties": {name: records}}}

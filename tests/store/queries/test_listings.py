@@ -3,12 +3,12 @@
 import pytest
 
 import siteproof
+from siteproof.model.lists.query import Query
 from siteproof.model.results.findings import Severity
 from siteproof.model.results.page_kinds import PAGE_KINDS, kind_of
 from siteproof.model.results.slices import Paging
 from siteproof.service.stored.browse import BrowsedAudit
-from siteproof.store.queries.index import SORTABLE_COLUMNS
-from siteproof.store.queries.listings import FindingFilter, PageFilter
+from siteproof.store.queries.listings import FindingFilter
 from tests.support.agent import demo_copy
 from tests.support.pages import page
 from tests.support.server import Reply, Server
@@ -66,7 +66,7 @@ def test_causes(audits):
 
 def test_issues(audits):
     plain, browsed = audits
-    read, issues = browsed.listings.issue_slice, list(plain.issues())
+    read, issues = browsed.issue_slice, list(plain.issues())
     listed = paged(read, FindingFilter())
     assert unordered(listed) == unordered(issues)
     assert list(dict.fromkeys(issue.cause_id for issue in listed)) == [cause.id for cause in plain.causes()]
@@ -75,29 +75,23 @@ def test_issues(audits):
     for url in sorted({issue.url for issue in issues})[:20]:
         assert unordered(paged(read, FindingFilter(page=url))) == unordered(one for one in issues if one.url == url)
     for text in ("TEAS/", "/2", "%", "_", "\\"):
-        expected = (issue for issue in issues if text.lower() in issue.url.lower())
+        expected = (issue for issue in issues if text.lower() in f"{issue.url} {issue.target or ''}".lower())
         assert unordered(paged(read, FindingFilter(search=text))) == unordered(expected)
 
 
 def test_pages(audits):
     plain, browsed = audits
-    read, pages = browsed.listings.page_slice, list(plain.pages())
-    assert paged(read, PageFilter()) == pages
+    pages = list(plain.pages())
+
+    def read(query, window):
+        return browsed.view("pages", query).slice(window)
+
+    assert paged(read, Query()) == pages
     for kind in PAGE_KINDS:
-        assert paged(read, PageFilter(kind=kind)) == [one for one in pages if kind_of(one) == kind]
+        assert paged(read, Query(kind=kind)) == [one for one in pages if kind_of(one) == kind]
     for text in ("tea 3", "%"):
         expected = [one for one in pages if text in f"{one.url} {one.title}".lower()]
-        assert paged(read, PageFilter(text)) == expected
-
-
-@pytest.mark.parametrize("descending", [False, True])
-def test_pages_are_sorted_with_the_unknown_last(audits, descending):
-    plain, browsed = audits
-    for column in SORTABLE_COLUMNS:
-        values = [getattr(one, column) for one in plain.pages()]
-        known = sorted((value for value in values if value is not None), reverse=descending)
-        listed = paged(browsed.listings.page_slice, PageFilter(sort=column, descending=descending), 500)
-        assert [getattr(one, column) for one in listed] == known + [None] * values.count(None), column
+        assert paged(read, Query(search=text)) == expected
 
 
 def test_what_links_to_a_page(audits):

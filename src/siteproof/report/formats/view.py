@@ -46,7 +46,8 @@ def format_of_view(name: str | None, path: PurePath | None = None) -> str:
 
 def view_data(view: Exportable) -> dict[str, Any]:
     """Return the `data` of a view's JSON, whose rows are still to be read."""
-    return {"audit_id": view.audit_id, view.name: view.items(), "total": view.total}
+    chosen = {"columns": [column.name for column in view.columns]} if view.has_chosen_columns else {}
+    return {"audit_id": view.audit_id, **chosen, view.name: view.items(), "total": view.total}
 
 
 def write_view(out: BinaryIO, view: Exportable, format_name: str) -> None:

@@ -159,7 +159,7 @@ class Segments:
         """Return the segment of a language, which takes in its regions: `de` has the pages in `de-at` too."""
         text = tag.replace("'", "''")
         where = f"language = '{text}' or substr(language, 1, {len(tag) + 1}) = '{text}-'"
-        definition = Segment(name="language", where=where)
+        definition = Segment(name="language", url=(), where=where)
         return FoundSegment(tag, "language", f"language:{tag}", partial(self.pages_of, definition), definition)
 
     def _with_role(self, template_id: str | None, page_type: PageType | None) -> Mask:

@@ -46,6 +46,9 @@ class Output:
 
     def _write_to(self, out: BinaryIO, audit: Reportable, audit_file: Path) -> None:
         if self.format == AUDIT_FILE:
+            if audit.segment_name:
+                message = "A .sqlite file is a copy of the whole audit, so it cannot be limited to a segment."
+                raise InputError("invalid_argument", message, "Choose another format, or leave out the segment.")
             export_audit(audit_file, out, _failed_findings(audit, audit_file))
         else:
             writer_of(self.format)(out, audit)
