@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median, quantiles
+from urllib.parse import urlencode
 
 from benchmarks.compare import compile_sources, count
 from benchmarks.made_server import serve_made_site
@@ -25,12 +26,23 @@ MAX_MS = 200
 _ROUNDS = 40
 _OTHER_PAGES = 100_000  # It must not end before the measuring does.
 _ORDERS = ("status", "depth", "inlinks", "equity", "word_count", "response_ms")
+_CONDITIONS = (
+    "depth > 2 and indexable and word_count > {}",
+    "title like '%{}%'",
+    "title_length < 60 and findings > 0 and response_ms < {}",
+)
 
 
 def make_audit(pages: int, folder: Path) -> None:
     with serve_made_site(pages) as server:
         flags = ["--allow-private", "--no-external-links", "--max-pages", str(pages), "--data-dir", "data"]
         measure([sys.executable, "-m", "siteproof", "audit", f"{server.origin}/", *flags], folder, folder / "out")
+
+
+def filtered_view(chance: random.Random) -> str:
+    """Return the parameters of a view with a condition that no request had before."""
+    where = chance.choice(_CONDITIONS).format(chance.randrange(1000))
+    return urlencode({"where": where, "sort": chance.choice(("url", *_ORDERS)), "descending": chance.random() < 0.5})
 
 
 def kinds_of_request(server: Served, run: dict, chance: random.Random) -> dict[str, Callable[[], str]]:
@@ -48,6 +60,8 @@ def kinds_of_request(server: Served, run: dict, chance: random.Random) -> dict[s
         "issues of a cause": lambda: f"{audit}/issues?cause={chance.choice(causes['causes'])['id']}",
         "issues, searched": lambda: f"{audit}/issues?search={chance.randrange(1000)}",
         "pages, sorted": lambda: f"{audit}/pages?sort={chance.choice(_ORDERS)}&offset={chance.randrange(pages)}",
+        "pages, filtered": lambda: f"/v1{audit}/pages?{filtered_view(chance)}",
+        "links to a page": lambda: f"/v1{audit}/links?to={path_of(chance.randrange(pages))}",
         "pages, searched": lambda: f"{audit}/pages?search={chance.randrange(1000)}",
         "one page": lambda: f"{audit}/page?url={path_of(chance.randrange(pages))}",
         "changes": lambda: f"{audit}/changes",

@@ -13,6 +13,7 @@ from siteproof.cli.setting_flags import CommandWithSettings, default_text, hint_
 from siteproof.inputs.config.options import flag_of, is_list
 from siteproof.model.config.rule_config import RuleConfig
 from siteproof.model.config.settings import Config, Settings
+from siteproof.model.lists.columns import LISTS, ListColumn
 from siteproof.model.results.findings import Category
 from siteproof.report.envelopes import ENVELOPES, json_schema
 from siteproof.rules.registry import built_in_rules
@@ -82,7 +83,7 @@ unless it ends in `/*`."""
 
 def generated_files() -> dict[Path, str]:
     schemas = {name: json_schema(name) for name in ENVELOPES} | {"config": config_schema()}
-    pages = {"rules": rules_page(), "commands": commands_page(), "settings": settings_page()}
+    pages = {"rules": rules_page(), "commands": commands_page(), "settings": settings_page(), "columns": columns_page()}
     return {
         **{
             ROOT / "src/siteproof/schemas" / f"{name}.schema.json": json.dumps(schema, indent=2, sort_keys=True) + "\n"
@@ -110,6 +111,19 @@ def rules_page() -> Iterator[str]:
         yield f"**Fix:** {prose(rule.fix)}" + (f" ([source]({rule.source}))" if rule.source else "")
         if rule.thresholds:
             yield "Thresholds: " + ", ".join(f"`{name}` = {value}" for name, value in rule.thresholds.items()) + "."
+
+
+def columns_page() -> Iterator[str]:
+    yield "# Columns"
+    yield "Each column of a [list](../exploring.md#lists) works in `--where`, `--columns` and `--sort`."
+    for name, columns in LISTS.items():
+        yield f"## {name}"
+        yield table(("column", "type", "meaning"), map(column_row, columns))
+
+
+def column_row(column: ListColumn) -> tuple[str, str, str]:
+    choices = ", ".join(f"`{one}`" for one in column.choices if one)
+    return f"`{column.name}`", column.type, prose(column.help) + (f" Values: {choices}." if choices else "")
 
 
 def commands_page() -> Iterator[str]:

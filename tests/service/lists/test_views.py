@@ -15,7 +15,7 @@ from siteproof.report.formats import xlsx
 from siteproof.store.lists import table
 from tests.support.listed_site import FORMULA, SECRETS, paths
 
-RELEASED_AUDIT = Path(__file__).parents[2] / "released/format-1/audits/e0ef88073510.sqlite"
+RELEASED_AUDIT = Path(__file__).parents[2] / "released/format-1/audits/0a420c11571f.sqlite"
 
 
 def page_at(audit, path):

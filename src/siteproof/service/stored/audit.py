@@ -151,7 +151,7 @@ class Audit:
         a finding on such a page. So does `segment`, which also counts only those findings.
         """
         rule_ids, least = set(self._lists.rule_ids(rule, None)), least_severity(severity)
-        causes = (
+        causes: Iterator[Cause] = (
             one
             for one in self._results.causes()
             if one.severity.rank <= least.rank and not rule_ids.isdisjoint(one.rule_ids)
