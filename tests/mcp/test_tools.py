@@ -16,7 +16,7 @@ pytestmark = pytest.mark.anyio
 async def test_each_tool_says_what_it_does_and_returns(connect):
     async with connect() as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    assert len(tools) == 9
+    assert len(tools) == 15
     assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["seo_crawl_site"]
     sending = {name for name, tool in tools.items() if tool.annotations.open_world_hint}
     assert sending == {"seo_crawl_site", "seo_check_access", "seo_recheck"}
@@ -163,6 +163,8 @@ async def test_default_answers_for_the_python_manual_fit_a_models_context(connec
             largest = max(audit.structured_content["data"]["causes"], key=lambda cause: cause["count"])
             required = {
                 "seo_get_page": {"url": "/library/os.html"},
+                "seo_search": {"query": "os.path"},
+                "seo_get_source": {"url": "/library/os.html"},
                 "seo_check_access": {"url": start_url},
                 "seo_recheck": {"cause_id": largest["id"]},
             }

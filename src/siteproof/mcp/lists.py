@@ -27,6 +27,7 @@ Columns = Annotated[
     Field(description="The columns to show. By default the main ones."),
 ]
 Sort = Annotated[TextArgument | None, Field(description="A column to sort by.")]
+Descending = Annotated[bool, Field(description="Reverse the order.")]
 SegmentName = Annotated[TextArgument | None, Field(description="Only this segment of seo_list_segments.")]
 _From = Annotated[
     TextArgument | None,
@@ -73,7 +74,7 @@ class ListTools:
         where: Annotated[TextArgument | None, _where("pages")] = None,
         columns: Columns = None,
         sort: Sort = None,
-        descending: bool = False,
+        descending: Descending = False,
         segment: SegmentName = None,
         offset: OffsetArgument = 0,
         limit: Limit = 30,
@@ -90,7 +91,7 @@ class ListTools:
         where: Annotated[TextArgument | None, _where("links")] = None,
         columns: Columns = None,
         sort: Sort = None,
-        descending: bool = False,
+        descending: Descending = False,
         segment: SegmentName = None,
         offset: OffsetArgument = 0,
         limit: Limit = 30,
@@ -108,7 +109,7 @@ class ListTools:
         where: Annotated[TextArgument | None, _where("assets")] = None,
         columns: Columns = None,
         sort: Sort = None,
-        descending: bool = False,
+        descending: Descending = False,
         segment: SegmentName = None,
         offset: OffsetArgument = 0,
         limit: Limit = 30,

@@ -10,7 +10,7 @@ from siteproof.mcp import views
 from siteproof.mcp.arguments import MAX_ISSUES, AuditId, Limit, OffsetArgument, RuleIds, TextArgument, capped
 from siteproof.mcp.backend import Backend
 from siteproof.mcp.envelope import ToolResult
-from siteproof.mcp.lists import Columns, IssueCondition, SegmentName, Sort, opened
+from siteproof.mcp.lists import Columns, Descending, IssueCondition, SegmentName, Sort, opened
 from siteproof.mcp.shapes import RuleData
 from siteproof.model.errors import InputError
 from siteproof.model.results.changes import Change
@@ -46,7 +46,7 @@ class ReadingTools:
         where: IssueCondition = None,
         columns: Columns = None,
         sort: Sort = None,
-        descending: bool = False,
+        descending: Descending = False,
         segment: SegmentName = None,
     ) -> CallToolResult:
         """List an audit's findings, the worst first, with the markup of each. cause_id gives its cause's whole task."""

@@ -121,7 +121,7 @@ def list_table(name: str, columns: Sequence[ListColumn], records: Iterable[objec
     """Return a table with these columns of a list's records."""
     readers = [_cell_reader(column) for column in columns]
     rows = (tuple([read(record) for read in readers]) for record in records)
-    return Table(name, tuple(Column(column.name, column.width) for column in columns), rows)
+    return Table(name, tuple(Column(column.name, column.width, column.field) for column in columns), rows)
 
 
 def redirects(audit: Reportable) -> Table:

@@ -67,7 +67,7 @@ def test_a_list_from_a_partial_audit_warns(cli, site):
 def test_history(cli, site, audit_id):
     cli("audit", site.url(), "--site", "other", "--max-pages", 1)
     _, newest, oldest = map(str.split, cli("audits").out.splitlines())
-    assert (newest[3], newest[-1], oldest[0], oldest[3]) == ("partial", "other", audit_id, "complete")
+    assert (newest[4], newest[-1], oldest[0], oldest[4]) == ("partial", "other", audit_id, "complete")
     assert len(cli("audits", "--site", "other", "--json").data["audits"]) == 1
 
 
