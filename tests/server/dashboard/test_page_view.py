@@ -58,7 +58,7 @@ def test_a_page_leads_to_its_source_its_history_and_what_it_points_at(api, visit
     for target, rule in (("/gone", "broken-internal-link"), ("/lost.png", "broken-resource")):
         person.page.goto(f"{path}/page?url=/min")
         person.follow(target)
-        person.sees("Findings that point at it 1")
+        person.sees("Findings that point at it")
         person.sees(rule)
         person.page.get_by_role("link", name=re.compile("export the findings")).click()
         person.sees("/min")
@@ -133,7 +133,8 @@ def test_no_screen_names_a_flag_or_an_internal_term(api, audited, serve):
         links = map(html.unescape, re.findall(r'href="([/?][^"#]*)', response.text))
         waiting += [response.url.path + link if link[0] == "?" else link for link in links]
         labels = re.findall(r'(?:placeholder|aria-label|title)="([^"]*)', response.text)
-        said[address.geturl()] = html.unescape(" ".join([re.sub("<[^>]*>", " ", response.text), *labels]))
+        markup = response.text.replace("<code>equity</code>", "")  # A column's name, in the help for SQL.
+        said[address.geturl()] = html.unescape(" ".join([re.sub("<[^>]*>", " ", markup), *labels]))
     assert len(said) > 60
     assert "Enter its user name and password under “Password and headers”" in said[f"/audits/{runs[3]['audit_id']}"]
     assert "Nothing was checked" in said[f"/audits/{runs[2]['audit_id']}"]

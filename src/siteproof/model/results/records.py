@@ -278,7 +278,7 @@ class PageInfo(Struct, kw_only=True, frozen=True):
     response_ms: Annotated[int | None, PageColumn("visits", heading="Time, ms", help="How long its response took.")]
     content_type: Annotated[str | None, PageColumn("visits", masked=False, width=24, help="Its media type.")]
     size: Annotated[int | None, PageColumn("visits", width=10, heading="Size, bytes", help="The size of its response.")]
-    extracted: Annotated[dict[str, list[str]], PageColumn("visits", width=30, help="The values of each [[extract]].")]
+    extracted: Annotated[dict[str, list[str]], PageColumn("visits", width=30, help="The values of your own columns.")]
     template: Annotated[
         str | None, PageColumn("page_roles", masked=False, width=18, heading="Template id", help="Its template's id.")
     ]
