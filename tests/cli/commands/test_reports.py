@@ -135,7 +135,7 @@ def test_rerun_applies_todays_config_with_no_request_and_changes_nothing(cli, si
         config.write('broken-internal-link = "off"\n[[check]]\nid = "ours"\nselector = "p"')
     again = cli("report", "--rerun", "--json").data
     assert [one["rule_id"] for one in again["issues"]] == ["meta-description-missing"]
-    assert again["rules"]["ours"]["outcome"] == "not_checked"
+    assert again["rules"]["ours"]["outcome"] == "pass"
     assert (cli("report", "--json").data, site.log) == (stored, [])
 
 
