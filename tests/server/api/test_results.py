@@ -73,7 +73,10 @@ def test_a_templates_page_in_the_dashboard_leads_to_its_pages_and_causes(api, pa
     assert "Sorts" in listed
     shown = read(re.search(rf'href="([^"]+)"><bdi>{products["name"]}<', listed)[1])
     pages, causes = (read(re.search(rf'href="([^"]+/{name}\?[^"]+)"', shown)[1]) for name in ("pages", "causes"))
-    assert pages.count("product, for search") == pages.count("<tr>") - 1 == 3
+    listed = re.findall(r'<tr><td class="address"><a [^>]*>([^<]+)<', pages)
+    of_the_type = api.data("GET", f"{path}/pages", page_type="product")["pages"]
+    assert listed == ["/" + one["url"].split("/", 3)[3] for one in of_the_type]
+    assert len(listed) == 3
     assert re.findall(r'id="cause-(\w+)"', causes) == [cause["id"] for cause in products["causes"]]
 
 

@@ -127,7 +127,8 @@ def test_a_sites_text_stays_text(person, shared_served, serve):
     shared_served.data("POST", "/v1/sites", {"url": hostile.url(), "name": HOSTILE, "start": False})
     run = shared_served.audit(hostile.url())
     audit = f"/audits/{run['audit_id']}"
-    tabs = (f"{audit}/{tab}" for tab in ("causes", "issues", "pages", "page?url=/", "changes", "details"))
+    lists = ("issues", "pages", "links", "assets", "folders", "map", "segments")
+    tabs = (f"{audit}/{tab}" for tab in ("causes", *lists, "page?url=/", "changes", "details"))
     for path in ("/", f"/sites/{run['site_id']}", "/notifications", *tabs):
         person.page.goto(path)
         person.sees("<img src=x onerror=alert(1)>")

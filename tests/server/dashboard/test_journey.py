@@ -108,9 +108,9 @@ def read_the_audit(person):
     person.submit("Filter", Rule="broken-internal-link")
     person.sees("/careers", ".causes")
     person.follow("List its 13 findings")
-    expect(person.page.locator(".findings > li")).to_have_count(13)
-    person.submit("Filter", Search_by_URL="/guides/")
-    assert 0 < person.page.locator(".findings > li").count() < 13
+    expect(person.page.locator("tbody tr")).to_have_count(13)
+    person.submit("Filter", Search_by_page_or_target="/guides/")
+    assert 0 < person.page.locator("tbody tr").count() < 13
     person.inspect("issues")
     person.follow("Pages")
     person.follow("Status")
@@ -131,7 +131,7 @@ def read_the_audit(person):
 
 
 def accept_run_again_and_compare(person):
-    person.follow("What to fix")
+    person.follow("Overview")
     person.follow("Accept…")
     expect(person.field("Rule")).to_have_value("noindex-on-200")
     expect(person.field("Pages")).to_have_value("/guides/brewing-green-tea$")

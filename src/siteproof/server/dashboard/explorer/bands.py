@@ -12,6 +12,7 @@ _Counts = Mapping[Any, int]
 
 _STEPS = 5  # The style sheet has this many shades, and _HUES colours.
 _HUES = 6
+_UNKNOWN = {"status": "No status", "indexable": "Not checked", "depth": "No path found", "template_name": "No template"}
 _EXCLUSIONS = {
     "noindex": "Noindex",
     "canonical": "Canonical elsewhere",
@@ -42,13 +43,13 @@ def bands_of(column: ListColumn, count_by: Callable[[str], _Counts], most: int =
         answers = (("yes", "hue-1", True), ("no", "hue-2", False))
         bands = [Band(a.title(), tone, (Filter(name, "is", a),), counts.get(key, 0)) for a, tone, key in answers]
     elif name == "depth":
-        bands = _ranges(name, counts, list(range(1, max(most, _HUES))), is_whole=True)
+        steps = _ranges(name, counts, list(range(1, max(most, _HUES))), is_whole=True)
+        bands = [one._replace(label=f"{one.label} {'click' if one.label == '1' else 'clicks'}") for one in steps]
     elif column.type in ("integer", "number"):
         bands = _ranges(name, counts, _edges(counts), is_whole=column.type == "integer")
     else:
         bands = _commonest(column, counts, most)
-    unknown = {"status": "No status", "indexable": "Not checked", "depth": "Not linked"}.get(name)
-    unknown = unknown or ("None" if column.type in ("text", "url") else "Not known")
+    unknown = _UNKNOWN.get(name, "None" if column.type == "text" else "Not known")
     bands.append(Band(unknown, "quiet", (Filter(name, "empty"),), counts.get(None, 0) + counts.get("", 0)))
     return [band for band in bands if band.pages]
 
@@ -61,7 +62,7 @@ def can_band(column: ListColumn) -> bool:
 
 def _statuses(counts: _Counts) -> list[Band]:
     def tone(status: int) -> str:
-        return "plain" if status < 300 else "fair" if status < 400 else "high" if status < 500 else "bad"
+        return "plain" if status < 300 else "fair" if status < 400 else "bad" if status < 500 else "hue-6"
 
     known = sorted(status for status in counts if status is not None)
     if len(known) <= _HUES:
@@ -74,7 +75,7 @@ def _statuses(counts: _Counts) -> list[Band]:
 
 def _indexability(counts: _Counts, reasons: _Counts) -> list[Band]:
     bands = [Band("Indexable", "plain", (Filter("indexable", "is", "yes"),), counts.get(True, 0))]
-    tones = ("fair", "hue-4", "hue-3", "hue-5", "hue-6", "bad")
+    tones = ("hue-4", "hue-5", "fair", "hue-3", "hue-6", "bad")
     for (reason, label), tone in zip(_EXCLUSIONS.items(), tones, strict=True):
         bands.append(Band(label, tone, (Filter("not_indexable_because", "is", reason),), reasons.get(reason, 0)))
     unexplained = (Filter("indexable", "is", "no"), Filter("not_indexable_because", "empty"))

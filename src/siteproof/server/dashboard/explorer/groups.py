@@ -59,13 +59,14 @@ class Grouping:
     def by_folder(self, offset: int) -> list[Group]:
         """Return the top folder's largest entries. While there is room, the largest of those is split in turn."""
         nodes, groups = self._split(self._node, offset, _MAX_NODES - 1)
+        least = self._node.pages / 50
         while nodes and (room := _MAX_NODES - len(nodes) - len(groups)) >= _MIN_SPLIT:
             largest = max(nodes, key=lambda node: node.pages)
             if largest.pages < 2 or (largest.pages > room and largest.pages * 5 < self._node.pages):
                 break
             # Half the room is kept for a folder that is as large, such as another language's.
             has_peer = sum(node.pages * 5 >= self._node.pages for node in nodes) > 1
-            parts, more = self._split(largest, 0, max(room // 2, _MIN_SPLIT) if has_peer else room)
+            parts, more = self._split(largest, 0, max(room // 2, _MIN_SPLIT) if has_peer else room, least)
             nodes, groups = [*(node for node in nodes if node != largest), *parts], groups + more
         groups = sorted([*map(self._group, nodes), *groups], key=lambda one: one.url + "\x7f" * (one.kind == "more"))
         outside = np.ones(len(self._colours), dtype=bool)
@@ -99,16 +100,21 @@ class Grouping:
                     rest.level = level + 1
                     yield rest
 
-    def _split(self, node: Node, offset: int, room: int) -> tuple[list[Node], list[Group]]:
-        """Return the entries of a folder that fit, and one group for those after them, if there are any."""
+    def _split(self, node: Node, offset: int, room: int, least: float = 0) -> tuple[list[Node], list[Group]]:
+        """Return the entries of a folder that fit, and one group for those after them, if there are any.
+
+        If not all fit, those with fewer than `least` pages join that group, since a few of many alike say nothing.
+        """
         children, total = self._folders.children(node, 0, offset + room)
         if total <= len(children):
             return children[offset:], []
-        del children[-1]
+        children = [child for child in children[:-1] if child.pages >= least]
         rest = np.zeros(len(self._colours), dtype=bool)
         rest[node.start : node.end] = True
         for child in children:
             rest[child.start : child.end] = False
+        if not children:
+            return [], [self._group(node)]
         label = f"{total - len(children):,} more"
         more = Group("more", self._folders.url(node), rest, self._shares(rest), label=label, offset=len(children))
         return children[offset:], [more]
