@@ -112,8 +112,8 @@ def test_a_template_leads_to_its_pages_and_to_a_cause_that_a_search_has_hidden(s
     report.get_by_label("Search causes").fill("nothing is called so")
     opened = report.locator(f"#template-{template.id}")
     opened.locator("summary").click()
-    opened.locator(f"[href='#cause-{template.causes[-1].id}']").click()
-    assert report.locator(f"#cause-{template.causes[-1].id} .fix").is_visible()
+    opened.locator(f"[href='#cause-{template.causes[1].id}']").click()
+    assert report.locator(f"#cause-{template.causes[1].id} .fix").is_visible()
     opened.get_by_text("Show its pages").click()
     assert f"of {template.pages} matching URLs" in report.locator("#pages [role=status]").inner_text()
 
@@ -169,7 +169,7 @@ def test_causes_are_in_order_and_can_be_filtered_and_opened(show, shop):
     assert report.locator(f"{CAUSES} .fix:visible").all_inner_texts() == [cause.fix for cause in medium]
     report.get_by_label("Category").select_option("Content")
     report.get_by_label("Search causes").fill("description-missing")
-    assert titles.all_inner_texts() == ["/about has no description"]
+    assert titles.all_inner_texts() == ["/about has no description (1 of 43 articles)"]
 
 
 def test_accepted_causes_changes_and_the_gate_have_their_places(show, shop):

@@ -122,5 +122,7 @@ def test_every_output_states_the_same_totals(api, audited, browser):
     for text in (visible_text(html), screen("causes"), pdf[2]):
         assert sentence.replace(" ", "") in text.replace(" ", "")
         assert "1acceptedfindingisnotcounted" in text.replace(" ", "")
+    assert f"{causes + 1} causes That includes 1 accepted cause." in screen("causes")
+    assert f"{findings + 1} findings, 1 of them accepted" in screen("issues")
     assert f"found {causes - notes} things to fix" in opening_text(html)
     assert f"found{causes - notes}thingstofix" in pdf[0]

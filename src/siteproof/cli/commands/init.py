@@ -99,6 +99,8 @@ def _config_lines(url: str | None, data_dir: str) -> Iterator[str]:
         if group != (group := hint_of(field, "group")):
             yield from ("", f"# --- {group} ---")
         yield from ("", *_comment(field.description), f"# {example_of(name, field.default)}")
+    yield from ("", *_comment(Config.model_fields["report"].description), "[report]")
+    yield from (f"# {name} = {_toml(value)}" for name, value in _REPORT_EXAMPLE.items())
     yield from (
         "",
         *_comment(Config.model_fields["headers"].description),
@@ -106,8 +108,6 @@ def _config_lines(url: str | None, data_dir: str) -> Iterator[str]:
         f"# {example_of('headers', {})}",
         RULE_TABLES.rstrip(),
     )
-    yield from ("", *_comment(Config.model_fields["report"].description), "# [report]")
-    yield from (f"# {name} = {_toml(value)}" for name, value in _REPORT_EXAMPLE.items())
 
 
 def _comment(text: str | None) -> list[str]:

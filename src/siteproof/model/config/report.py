@@ -38,14 +38,14 @@ class ReportStyle(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    title: Line | None = Field(None, description='The title of the report. By default "Site audit".')
-    author: Line | None = Field(None, description="Who prepared it: your name, or your firm's.")
-    colour: Colour | None = Field(None, description="The colour of its headings and rules, such as #0b6e4f.")
+    title: Line | None = Field(default=None, description='The title of the report. By default "Site audit".')
+    author: Line | None = Field(default=None, description="Who prepared it: your name, or your firm's.")
+    colour: Colour | None = Field(default=None, description="The colour of its headings and rules, such as #0b6e4f.")
 
 
 class ReportTable(ReportStyle):
     """The name and look of the HTML and PDF reports."""
 
     logo: str | None = Field(
-        None, description="A PNG, JPEG, WebP, GIF or SVG file of up to 500 KB, relative to the config file."
+        default=None, description="A PNG, JPEG, WebP, GIF or SVG file of up to 500 KB, relative to the config file."
     )

@@ -61,7 +61,8 @@ def opening_of(audit: Reportable) -> Opening:
     assignments = Assignments(audit)
     words = assignments.tasks
     tasks: dict[str, Task] = {}
-    worst, remaining = Severity.INFO, set()
+    remaining: set[str] = set()
+    worst = Severity.INFO
     for cause in audit.causes():
         remaining.update(words[rule_id].do for rule_id in (cause.rule_id, *cause.rule_ids))
         if cause.accepted or cause.severity is Severity.INFO:
