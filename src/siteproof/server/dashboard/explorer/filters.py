@@ -78,6 +78,14 @@ def condition_of(one: Filter, columns: Iterable[ListColumn], list_name: ListName
     return _comparison(column, name, one.operator, value, origin)
 
 
+def all_of(*conditions: str | None) -> str | None:
+    """Join conditions with "and". A line break ends any comment that a user has left at the end of one."""
+    given = [one for one in conditions if one]
+    if len(given) < 2:
+        return given[0] if given else None
+    return " and ".join("(" + one.removesuffix(";") + ("\n)" if "--" in one else ")") for one in given)
+
+
 def sql_text(text: str) -> str:
     return _quoted(text, "'")
 

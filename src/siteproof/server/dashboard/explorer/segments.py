@@ -13,7 +13,7 @@ from siteproof.model.results.slices import Paging, Slice
 from siteproof.server.api.routing import Search
 from siteproof.server.core import audits, segments
 from siteproof.server.core.history import open_result
-from siteproof.server.dashboard.explorer.filters import sql_text
+from siteproof.server.dashboard.explorer.filters import all_of, sql_text
 from siteproof.server.dashboard.explorer.state import Applied
 from siteproof.server.dashboard.forms import Sent, validated
 from siteproof.server.dashboard.pages import Offset, go_to, router
@@ -76,8 +76,7 @@ def segment_of_view(audit: BrowsedAudit, applied: Applied, name: str | None) -> 
     if asked.get("rule") or asked.get("severity"):
         raise InputError("invalid_argument", "A segment cannot depend on a rule or a severity.", "Remove that filter.")
     within = audit.segment_named(asked["segment"]).definition if asked.get("segment") else None
-    conditions = [one for one in (within and within.where, asked.get("where"), *_conditions(audit, asked)) if one]
-    where = conditions[0] if len(conditions) == 1 else " and ".join(f"({one}\n)" for one in conditions)
+    where = all_of(within.where if within else None, asked.get("where"), *_conditions(audit, asked))
     if not (where or within):
         raise InputError("invalid_argument", "This view has every page.", "Add a filter first.")
     given = {"name": name, "url": within and within.url, "where": where}

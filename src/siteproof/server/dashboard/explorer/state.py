@@ -12,7 +12,7 @@ from starlette.datastructures import QueryParams
 from siteproof.model.errors import InputError
 from siteproof.model.lists.columns import ListName
 from siteproof.model.lists.query import Query
-from siteproof.server.dashboard.explorer.filters import WITHOUT_VALUE, Filter, condition_of
+from siteproof.server.dashboard.explorer.filters import WITHOUT_VALUE, Filter, all_of, condition_of
 from siteproof.service.lists.view import View
 from siteproof.service.stored.browse import BrowsedAudit
 
@@ -124,10 +124,8 @@ def apply(state: ListState, audit: BrowsedAudit) -> Applied:
 
     def applied() -> Applied:
         parameters = {key: value for key, value in asked.items() if key not in errors}
-        # The line break ends any comment in the user's condition.
-        own = [f"({parameters['where'].removesuffix(';')}\n)"] if "where" in parameters else []
-        usable = [condition for one, condition in conditions.items() if one not in errors]
-        parameters["where"] = " and ".join(usable + own) if usable else parameters.get("where")
+        usable = " and ".join(condition for one, condition in conditions.items() if one not in errors)
+        parameters["where"] = all_of(usable, parameters.get("where"))
         parameters["columns"] = parameters.get("columns") or _DEFAULT_COLUMNS[state.name]
         parameters["descending"] = state.descending
         return Applied(audit.view(state.name, _query(parameters)), parameters, errors)
