@@ -119,8 +119,14 @@ class StoredList(ABC, Generic[T]):
         most = len(everything) // 5 if len(everything) > _LONG_LIST else min(_BATCH_ROWS, len(everything) // 5)
         if rows is not None and len(rows) <= most and not table.has(columns):
             table, everything = ListTable(self.name, self.columns), rows
+        elif not table.has(columns):
+            columns = [*columns, *self._read_along(columns)]
         table.fill(columns, lambda missing: self._values(missing, everything))
         return table
+
+    def _read_along(self, columns: Sequence[ListColumn]) -> Sequence[ListColumn]:
+        """Return the columns that cost little more to read with these, and that a later query may well need."""
+        return ()
 
     def _shared_table(self) -> ListTable:
         return cached(self._file, _table_maker(type(self), self.name, self.columns))

@@ -78,6 +78,11 @@ class PageList(StoredList[PageInfo]):
                     values[place] = sql_value(convert(values[place]))
             yield values
 
+    def _read_along(self, columns: Sequence[ListColumn]) -> Sequence[ListColumn]:
+        """Return the figures, since finding the rows costs more than reading them."""
+        figures = (one for one in self.columns if one.type in ("integer", "number", "boolean"))
+        return [one for one in figures if not (self._old_facts and _DECLARED[one.name].table == TABLE)]
+
     @cached_property
     def _old_facts(self) -> StoredFacts | None:
         """The facts of an audit that did not store the columns which analysis now copies from them."""

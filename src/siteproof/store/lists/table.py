@@ -21,7 +21,7 @@ from siteproof.store.lists.condition import Reads, add_functions, as_expression,
 
 DEADLINE_SECONDS = 3.0
 _SECONDS_PER_ROW = 1e-5  # A longer list gets more time.
-_MAX_KEPT_ORDERS = 8
+_MAX_KEPT_ORDER_ROWS = 4_000_000
 _AFFINITIES = {"integer": "INTEGER", "boolean": "INTEGER", "number": "REAL"}
 _SEVERITY_RANK = f"CASE severity {' '.join(f'WHEN {one.value!r} THEN {one.rank}' for one in Severity)} END"
 
@@ -96,7 +96,7 @@ class ListTable:
                 direction = "DESC" if descending else "ASC NULLS LAST"
                 order = _numbers(self._sql.execute(f"SELECT _row FROM {self._name} ORDER BY {key} {direction}, _row"))
             self._orders[column.name, descending] = order
-            if len(self._orders) > _MAX_KEPT_ORDERS:
+            if len(self._orders) > max(1, _MAX_KEPT_ORDER_ROWS // (len(order) + 1)):
                 del self._orders[next(iter(self._orders))]
             return order
 
