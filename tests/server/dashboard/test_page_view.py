@@ -133,7 +133,7 @@ def test_no_screen_names_a_flag_or_an_internal_term(api, audited, serve):
         links = map(html.unescape, re.findall(r'href="([/?][^"#]*)', response.text))
         waiting += [response.url.path + link if link[0] == "?" else link for link in links]
         labels = re.findall(r'(?:placeholder|aria-label|title)="([^"]*)', response.text)
-        markup = response.text.replace("<code>equity</code>", "")  # A column's name, in the help for SQL.
+        markup = re.sub("Its columns: [^<]*", "", response.text)  # SQL needs the columns' own names.
         said[address.geturl()] = html.unescape(" ".join([re.sub("<[^>]*>", " ", markup), *labels]))
     assert len(said) > 60
     assert "Enter its user name and password under “Password and headers”" in said[f"/audits/{runs[3]['audit_id']}"]

@@ -54,7 +54,7 @@ class ListColumn:
 
 def extracted_column(name: str) -> ListColumn:
     """Return the column of pages that holds the values of one [[extract]]."""
-    return ListColumn(f"{_EXTRACTED}{name}", "list", name, "What your [[extract]] of this name found.", 30)
+    return ListColumn(f"{_EXTRACTED}{name}", "list", name, "What your own column of this name found.", 30)
 
 
 def column_named(name: str, columns: Iterable[ListColumn], list_name: ListName) -> ListColumn:

@@ -28,7 +28,7 @@ def page_history(context: ServerContext, audit_id: str, url: str, limit: int) ->
         path = relative_to(audit.origin, audit.absolute(url))
     versions, before = [], None
     for run, page in _in_each(context, results_of(context, get_run(context, audit_id).site_id, limit)[::-1], path):
-        changed = []
+        changed: list[str] = []
         if page and page.status:
             changed, before = _differences(before, page) if before else [], page
         versions.append(PageVersion(audit_id=run.audit_id, started_at=run.created_at, page=page, changed=changed))
