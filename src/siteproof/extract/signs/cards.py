@@ -41,7 +41,10 @@ _Group = dict[Element, list[Element]]  # Like elements, each with the links in i
 def find_cards(parsed: ParsedPage, main: Element) -> Cards:
     """Return the group of cards that holds the most text. Of a grid's rows and its cells, it is the cells."""
     best = NO_CARDS
-    for alike in sorted(_groups(main), key=len, reverse=True)[:_MAX_GROUPS]:
+    groups = sorted(_groups(main), key=len, reverse=True)
+    # A few whole posts are outnumbered by their own tags, authors and buttons.
+    posts = (group for group in groups[_MAX_GROUPS:] if next(iter(group)).tag == "article")
+    for alike in (*groups[:_MAX_GROUPS], *islice(posts, 1)):
         if len(group := _without_menus(parsed, main, alike)) < 2:
             continue
         sizes = [text_size(card) for card in group]
@@ -62,7 +65,11 @@ def _groups(main: Element) -> list[_Group]:
     """Group the links and their ancestors by tag and class. Links within a sentence are left out."""
     groups: dict[tuple[str, str, str, str], _Group] = defaultdict(dict)
     held: dict[Element, list[Element]] = {}
-    for anchor in main.select(_PAGE_LINKS)[:_MAX_LINKS]:
+    anchors = main.select(_PAGE_LINKS)
+    if len(anchors) > _MAX_LINKS:  # A menu of the whole site may come first, and would use up the limit.
+        in_menus = {anchor for menu in main.select("nav:not(nav *)") for anchor in menu.iter_elements("a")}
+        anchors = [anchor for anchor in anchors if anchor not in in_menus]
+    for anchor in anchors[:_MAX_LINKS]:
         if _is_in_a_sentence(anchor):
             continue
         element = anchor

@@ -16,11 +16,13 @@ from siteproof.rules.helpers.subjects import content_page, html_page
 from siteproof.rules.rule import Findings, cross_page_rule, page_rule
 from siteproof.rules.site import Site
 
+_MIN_TIMINGS = 3
+_STALL_FACTOR = 3  # A busy moment seldom holds a request up for so many times the limit.
 _STATIC = frozenset({AssetKind.STYLESHEET, AssetKind.SCRIPT, AssetKind.IMAGE, AssetKind.FONT})
 _LIFETIME = re.compile(r"(?<!-)max-age\s*=\s*\"?0*[1-9]|immutable", re.IGNORECASE)
 
 
-@page_rule(
+@cross_page_rule(
     "slow-response",
     Severity.MEDIUM,
     Category.PERFORMANCE,
@@ -29,18 +31,25 @@ _LIFETIME = re.compile(r"(?<!-)max-age\s*=\s*\"?0*[1-9]|immutable", re.IGNORECAS
     source="https://web.dev/articles/ttfb",
     traits=Traits(times_response=True),
 )
-def slow_response(page: Page, most_ms: int = 1000) -> Findings:
+def slow_response(page: Page, site: Site, most_ms: int = 1000) -> Findings:
     """The page is slow to start arriving.
 
     Nothing can be shown before the first byte, and crawlers read fewer pages of a slow site. The time is that of one
-    request from this machine, which asked for no cached copy.
+    request from this machine, which asked for no cached copy. One such time proves little, so it is low
+    unless most pages of the template are slow, or it is over three times the limit.
 
     Fix: cache the page or its slow queries, or serve it from a CDN.
     """
     if page.visit and (time := page.visit.response_ms or 0) > most_ms:
         evidence = Seen(f"{time:,} ms to the first byte")
+        siblings = site.siblings(page)
+        is_usual = siblings is not None and siblings.pages >= _MIN_TIMINGS and siblings.response_ms.median > most_ms
+        is_confirmed = is_usual or time > _STALL_FACTOR * most_ms
         yield Finding(
-            f"The server took {time:,} ms to answer.", evidence, gap=f"{{where}} takes over {most_ms:,} ms to answer"
+            f"The server took {time:,} ms to answer.",
+            evidence,
+            gap=f"{{where}} takes over {most_ms:,} ms to answer",
+            severity=None if is_confirmed else Severity.LOW,
         )
 
 

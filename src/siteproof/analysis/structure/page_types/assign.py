@@ -13,6 +13,7 @@ from siteproof.analysis.structure.page_types.site_signs import SiteSigns, UrlTra
 from siteproof.analysis.structure.page_types.verdicts import TYPE_NUMBERS, Verdicts
 from siteproof.analysis.structure.templates.splitting import Purposes
 from siteproof.model.known.page_words import Hint
+from siteproof.model.parameters.variants import Variant
 from siteproof.model.results.structure import UTILITY_TYPES, PageType
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Mask
@@ -57,7 +58,7 @@ class PageTyping:
 
         model.page_type[:] = TYPE_NUMBERS[types.reasons]
         model.meant_for_search[:] = _INTENT_NUMBERS[intents.reasons]
-        model.is_later_page = signs.has(UrlTrait.PAGED) & model.is_of_type(PageType.LISTING, PageType.FACET)
+        model.is_later_page = signs.variants == Variant.PAGINATED
         # Types decide this, and not noindex, so that a remedy does not change which pages the score averages.
         model.is_side = model.is_of_type(*UTILITY_TYPES)
         model.is_side |= model.is_of_type(PageType.OTHER, PageType.ERROR) & model.is_not_for_search

@@ -126,7 +126,12 @@ def find_tools(signs: SiteSigns, verdicts: Verdicts, templates: Groups, url_of: 
     is_no_content = (is_no_content & (signs.teased == 0)) | (is_named & signs.has(UrlTrait.QUERY))
     verdicts.overrule(Reason.NAMED_TOOL, may_be & ~verdicts.are(PageType.TOOL) & is_marked & is_no_content)
     _follow_tools(signs, verdicts, may_be & ~signs.final_urls.in_sitemap, url_of)
-    is_like = templates.mostly(verdicts.are(PageType.TOOL), read, 0.75, least=3) & (is_marked | verdicts.undecided)
+    is_among_tools = templates.mostly(verdicts.are(PageType.TOOL), read, 0.75, least=3)
+    # A form to reply with may quote a long thread. Its markup and its URL are still those of the other such forms.
+    is_same_view = Groups(signs.url["view"], signs.url["view"] != 0).mostly(verdicts.are(PageType.TOOL), read, 0.75)
+    is_a_form = verdicts.because(Reason.PROSE, Reason.LIKE_ARTICLES) & (page["post_forms"] > 0)
+    verdicts.overrule(Reason.LIKE_TOOLS, is_among_tools & is_same_view & is_a_form & ~signs.final_urls.in_sitemap)
+    is_like = is_among_tools & (is_marked | verdicts.undecided)
     is_like &= ~_is_a_text(signs) & ~verdicts.are(PageType.LISTING, PageType.PRODUCT)
     verdicts.overrule(Reason.LIKE_TOOLS, may_be & is_like & ~verdicts.are(PageType.TOOL) & ~signs.final_urls.in_sitemap)
 

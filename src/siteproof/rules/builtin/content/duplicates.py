@@ -256,8 +256,22 @@ def _in_one_series(page: Page, other: str, site: Site) -> bool:
         signs, twin = page.html.signs, site.page(other)
         if twin and twin.html.signs.heading == signs.heading and twin.html.signs.card_keys != signs.card_keys:
             return True
+    if _continues(page, site.page(other)):
+        return True
     (series, number), (other_series, other_number) = split_page_number(url), split_page_number(other)
     return number != other_number and same_page(series, other_series) and is_listing(url if number > 1 else other)
+
+
+def _continues(page: Page, other: Page | None) -> bool:
+    """Whether one is a later page of the other's list or thread, or both are of one."""
+    if other is None or page.html.content_hash == other.html.content_hash:
+        return False
+    first, second = sorted((page, other), key=lambda one: (one.is_later_page, len(one.url)))
+    stem = path_of(first.url).rstrip("/")
+    if first.is_later_page and "?" not in first.url:
+        stem = stem.rpartition("/")[0]
+    is_under = f"{path_of(second.url)}/".startswith(f"{stem}/")
+    return second.is_later_page and is_under and page.html.signs.heading == other.html.signs.heading
 
 
 def competes_with(page: Page, url: str, site: Site) -> bool:

@@ -76,7 +76,8 @@ def thin_content(page: Page, site: Site, fewest_words: int = 200, listing_links:
     Search engines set no word count, but a page that says this little seldom answers a question. Only pages
     whose last segment has a hyphen or a digit are judged, and no listing, product or home page, nor one whose
     main content has over listing_links internal links. Menus, headers and footers are not counted. It is low where
-    most pages of the template are as short, as release notes are.
+    most pages of the template are as short, as release notes are. A page with three quarters of the words is only a
+    note, since a short answer may be a whole one.
 
     Fix: cover the subject more fully, or merge the page into a related one and redirect it there.
     """
@@ -85,11 +86,12 @@ def thin_content(page: Page, site: Site, fewest_words: int = 200, listing_links:
         words = counted(html.main_word_count, "word")
         siblings = site.siblings(page)
         is_usual = siblings and siblings.pages >= _MIN_SIBLINGS and siblings.words.median < fewest_words
+        is_near = 4 * html.main_word_count >= 3 * fewest_words
         yield Finding(
             f"The page's main content has {words}, which is under {fewest_words}.",
             Seen(words),
             gap=f"{{where}} has under {fewest_words} words",
-            severity=Severity.LOW if is_usual else None,
+            severity=Severity.INFO if is_near else Severity.LOW if is_usual else None,
         )
 
 

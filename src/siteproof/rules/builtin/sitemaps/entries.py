@@ -272,7 +272,7 @@ def page_missing_from_sitemap(page: Page, site: Site) -> Findings:
     """
     if site.is_listed(page) or origin_of(page.url) != site.record.origins.main:
         return
-    if is_utility_page(page.url) or is_error_page(page.url) or page.page_type is PageType.ERROR:
+    if page.is_later_page or is_utility_page(page.url) or is_error_page(page.url) or page.page_type is PageType.ERROR:
         return
     canonical = site.page(page.canonical.value) if page.canonical and page.canonical.value != page.url else None
     if not (canonical and canonical.in_sitemap):
