@@ -39,7 +39,7 @@ def sitemap(paths):
 class Shop:
     """Its parameters have Finnish names, so that only their behaviour can tell what they do.
 
-    `style` writes them as `?vari=puna`, `/vari/puna/` or `/vari-puna/`.
+    `style` writes them as `?vari=puna`, `/vari/puna/`, `/vari-puna/` or `/puna/`.
     """
 
     style: str = "query"
@@ -83,6 +83,8 @@ class Shop:
         pairs = [(name, chosen[name]) for name in self.options if name in chosen] + [("lehti", page)] * (page > 1)
         if self.style == "query":
             return f"/{category}/" + (f"?{urlencode(pairs)}" if pairs else "")
+        if self.style == "flag":
+            return f"/{category}/" + "".join(f"{name}-{one}/" if name == "lehti" else f"{one}/" for name, one in pairs)
         return f"/{category}/" + "".join(f"{name}{'/' if self.style == 'pair' else '-'}{one}/" for name, one in pairs)
 
     def respond(self, path):
@@ -97,6 +99,9 @@ class Shop:
         category, *rest = urlsplit(path).path.strip("/").split("/")
         if category not in self.categories:
             return Reply(status=404)
+        if self.style == "flag":
+            names = {value: f"{name}-" for name, values in self.options.items() for value in values}
+            rest = [names.get(one, "") + one for one in rest]
         rest = "/".join(rest).replace("-", "/").split("/")
         chosen = dict(parse_qsl(urlsplit(path).query)) | dict(zip(rest[::2], rest[1::2], strict=False))
         return self._listing(category, chosen, int(chosen.pop("lehti", 1)), menu)

@@ -80,6 +80,8 @@ class VariantState(Struct):
     has_variants: bool = False  # Some kind of URL has shown itself to be filters, searches, tools or duplicates.
     has_product_pages: bool = False  # Some kind of URL lies under the products that the sitemap lists.
     has_released: bool = False  # A kind that was waiting has real pages, and the queue does not show that yet.
+    awaited_id: int = 0  # This page may show that path segments combine, so the next URL waits for it.
+    has_path_choices: bool = False  # Some list's path segments have been seen to combine, as filters do.
 
 
 class TrapState(Struct):

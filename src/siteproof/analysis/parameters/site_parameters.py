@@ -57,6 +57,7 @@ class SiteParameters:
             self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
         self._judge_lone_values(groups)
         self._with_parameters |= np.isin(self._family, self._family[self._with_parameters]) & (self._family != 0)
+        self._judge_rest_of_families()
         may_follow_tool = np.zeros(urls.size, dtype=bool)
         for url_id, _, acting in self.urls():
             self.variant[url_id] = variant_of(acting)
@@ -160,6 +161,27 @@ class SiteParameters:
                     self._by_kind[part.kind] = judge(part.kind, [above], self._behaviour, self.pages)
                     if self._by_kind[part.kind].variant and (above_id := self._urls.find_exact(above)):
                         self._with_parameters[above_id] = True
+
+    def _judge_rest_of_families(self) -> None:
+        """Judge the values that a family's sample left out, where it has filters. A list may offer dozens of them."""
+        samples: dict[Kind, list[str]] = {}
+        candidates = np.flatnonzero(self._with_parameters & (self._family != 0) & self.was_read)
+        for url in map(self._urls.url_of, candidates[:_MAX_CACHED_URLS].tolist()):
+            for part in path_parts(url, self.pages.is_known):
+                if part.kind.form == "flag" and part.kind not in self._by_kind:
+                    samples.setdefault(part.kind, []).append(url)
+        for kind in sorted(samples)[:_MAX_KINDS]:
+            self._by_kind[kind] = judge(kind, sorted(samples[kind])[:_SAMPLE_OF_A_PATH], self._behaviour, self.pages)
+        # A value that was not read is a filter too if a filter of its list is offered on top of it.
+        for url_id in np.flatnonzero(self._with_parameters & (self._family != 0))[:_MAX_CACHED_URLS].tolist():
+            url = self._urls.url_of(url_id)
+            acting = self.acting_in(url)
+            if variant_of(acting) is not Variant.FACET or self.pages.page(above := base_of(url, acting)):
+                continue
+            for part in path_parts(above, self.pages.is_known):
+                is_offered = self.pages.is_known(part.rest.rstrip("/") + url[len(above.rstrip("/")) :])
+                if part.kind.form == "flag" and is_offered and self._behaviour(part.kind) == UNKNOWN:
+                    self._by_kind[part.kind] = Behaviour("filters", Variant.FACET)
 
     def _spread(self, form: str, name: str, kinds: list[Kind], votes: Counter[Behaviour]) -> None:
         """Give a name's usual behaviour to the scopes that showed too little, such as a category of two products."""

@@ -18,6 +18,7 @@ from siteproof.crawl.state import PageSource, QueueState
 from siteproof.crawl.url_flags import BLOCKED, FILE, FOUND, LISTED, READ, WANTED
 from siteproof.model.config.levels import NO_PAGE_LIMIT
 from siteproof.model.facts.outcomes import BlockReason
+from siteproof.model.facts.page import Page
 from siteproof.model.markup.cues import Cue
 from siteproof.model.parameters.variants import Variant
 from siteproof.model.url.shapes import shape_of
@@ -136,7 +137,8 @@ class Frontier:
                 continue
             listed, file = self._flags.has(url_id, LISTED), source is not None and is_file(url)
             reason = context.scope.refusal(url, Use.LINK_CHECK if file else Use.PAGE, vouched_for=listed)
-            if source and self.follows_links and not (reason or listed or file) and self.traps.is_trap(url, source):
+            may_be_trap = self.follows_links and not (reason or listed or file)
+            if source and may_be_trap and self.traps.is_trap(url, source, self.is_filter_url):
                 reason = BlockReason.TRAP
             if reason:
                 context.block(url_id, reason, is_page=not file)
@@ -233,6 +235,11 @@ class Frontier:
         for url_id in map(int, np.flatnonzero(unread & ~variants)):
             variants[url_id] = self._variants.variant(url_id, self._context.urls.url_of(url_id)).can_wait
         return variants & unread
+
+    def note_page(self, page: Page, text: str, new_links: Callable[[], list[str]]) -> LinkingPage:
+        """Learn from a page before its links are admitted. `new_links` gives the URLs that were first seen there."""
+        self._variants.note_page(page.url, new_links)
+        return self.traps.note_page(page, text, new_links)
 
     def is_filter_url(self, url: str) -> bool:
         return self._variants.variant(0, url) is Variant.FACET

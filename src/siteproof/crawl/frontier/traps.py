@@ -86,10 +86,12 @@ class TrapDetector:
         (earlier_words, earlier_assets), self._state.last_dated = self._state.last_dated, (words, assets)
         return len(words - earlier_words) <= _NEW_WORDS_OF_A_DATE and assets <= earlier_assets
 
-    def is_trap(self, url: str, source: LinkingPage) -> bool:
+    def is_trap(self, url: str, source: LinkingPage, is_filter_url: Callable[[str], bool]) -> bool:
         """Whether a link leads into a trap. A trap that is new is added to the crawl's record."""
         if self._grows(url, source):
-            kind, pattern = "growing path", "/".join(path_of(url).split("/")[:2]) + "/*"
+            # Only one growing path is recorded, so filters that are written in the path must not take its place.
+            kind = "filter combinations" if is_filter_url(source.url) else "growing path"
+            pattern = "/".join(path_of(url).split("/")[:2]) + "/*"
         elif template := self._endless_calendar(url, source):
             kind, pattern = "calendar", template
         elif not _DATE.search(url) and (

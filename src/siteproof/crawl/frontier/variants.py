@@ -3,13 +3,16 @@
 This only orders the pages. A family of URLs that has no end is cut off by `traps`.
 """
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec import Struct
 
 from siteproof.crawl.context import Context
 from siteproof.model.facts.page import Page
+from siteproof.model.markup.signs import url_keys
 from siteproof.model.parameters.judging import acting_parts, base_of, judge, may_be_view_of_tool, variant_of
-from siteproof.model.parameters.kinds import FAMILY_SAMPLE, Kind, Part, family_of, parts_of, values_of
+from siteproof.model.parameters.kinds import FAMILY_SAMPLE, Kind, Part, family_of, parts_of, path_parts, values_of
 from siteproof.model.parameters.names import names_a_record
 from siteproof.model.parameters.variants import UNKNOWN, Behaviour, Variant
 from siteproof.store.audit.checkpoints import CheckpointLog, key_of
@@ -26,6 +29,10 @@ _COMBINATIONS = 2  # So many URLs that add a filter to another are read, since a
 _MAX_COMBINATIONS = 4
 _MAX_TOOL_STEPS = 4
 _MAX_CARD_SHARE_OF_A_PRODUCT = 50
+_SIBLINGS_BEFORE_A_PAUSE = 2
+_MAX_AWAITED = 10
+_MIN_CHOICES = 3
+_MAX_CHOICES_TRIED = 20
 _NEVER_PLAIN = -(2**40)
 _RANKS_PER_VALUE = 1_000_000
 
@@ -76,13 +83,28 @@ class VariantLearner:
 
     def note_link(self, url_id: int, url: str, source_id: int, *, is_from_postponed: bool) -> None:
         """Remember which page a new URL was found on, where that can say something of either."""
-        if is_from_postponed or "&" in url:
+        if is_from_postponed or "?" in url or _ends_in_a_number(url):
             self._sources[url_id] = -source_id if is_from_postponed else source_id
+
+    def note_page(self, url: str, new_links: Callable[[], list[str]]) -> None:
+        """Note a page such as /shoes/red that adds its parent's other choices to its own URL, as in /shoes/red/9."""
+        own = url.rstrip("/")
+        parent = own.rpartition("/")[0]
+        if parent.count("/") < 3 or "?" in url or self.is_plain(url) or self._counts.get(key := _depth_key(own)):
+            return
+        self._pages.forget()
+        beside = [parent + link[len(own) :] for link in new_links() if link.startswith(f"{own}/")]
+        if sum(map(self._pages.is_known, beside[:_MAX_CHOICES_TRIED])) >= _MIN_CHOICES and self._flag_of(url):
+            self._counts[key], self._state.has_path_choices = 1, True
 
     def review(self, url_id: int, url: str, *, is_idle: bool, may_pause: bool = True) -> bool:
         """Judge the URL's kinds whose sample is full. Return False if that needs pages that are still pending."""
         if self.is_plain(url):
             return True
+        if self._state.awaited_id and may_pause:
+            if not (is_idle or self._pages.was_requested(self._state.awaited_id)):
+                return False
+            self._state.awaited_id = 0
         if (
             self._state.paused_at[0] == url_id
             and not is_idle
@@ -108,19 +130,22 @@ class VariantLearner:
     def rank(self, url_id: int, url: str) -> int | None:
         """Return the URL's place among those that wait, or None if it is to be read in its turn.
 
-        First come the pages under listed products, which are real but must not use up the limit before the products.
+        First come the pages under listed products, which are real but must not use up the limit before the products,
+        and the path segments that look like filters, each value of which would otherwise need a sample of its own.
         Then the kinds take turns, and single filters come before their combinations.
         """
-        if not (self._state.has_variants or self._state.has_product_pages) or self.is_plain(url):
+        choices = self._path_choices(url)
+        if not choices and (not (self._state.has_variants or self._state.has_product_pages) or self.is_plain(url)):
             return None
         acting = self._acting(url)
         variant = self._variant(url_id, url, acting)
-        if not variant.can_wait and not self._is_under_product(url):
+        if not (variant.can_wait or choices or self._is_under_product(url)):
             return None
         if family := family_of(url):
             self._counts[key_of("plain", family)] = _NEVER_PLAIN
         if not variant.can_wait:
-            return 0
+            is_sample = choices > 1 and self._counts.count(key_of("combined", "path")) <= _COMBINATIONS
+            return None if is_sample else max(0, choices - 1) * _RANKS_PER_VALUE
         waiting = [part for part, behaviour in acting if behaviour.variant.can_wait]
         values = sum(len(values_of(part)) for part in waiting if part.kind.form != "tool")
         name = waiting[0].kind.name if waiting else ""
@@ -141,8 +166,10 @@ class VariantLearner:
         if self.is_plain(url):
             self._note_real_page(url_id, url)
             return
-        if family := family_of(url):
-            self._counts.count(key_of("plain", family))
+        if (family := family_of(url)) and self._counts.count(key_of("plain", family)) == _SIBLINGS_BEFORE_A_PAUSE:
+            self._pages.forget()
+            if self._is_beside_items(url) and self._counts.count(key_of("awaited")) <= _MAX_AWAITED:
+                self._state.awaited_id = url_id
         parts = parts_of(url, self._pages.is_known)
         for part in parts:
             state = self._kind(part.kind)
@@ -168,6 +195,32 @@ class VariantLearner:
         self._pages.forget()
         return self._variant(url_id, url, self._acting(url))
 
+    def _path_choices(self, url: str) -> int:
+        """Return how many choices the URL's path makes of a list whose choices combine. Its items make none."""
+        if not self._state.has_path_choices or "?" in url:
+            return 0
+        self._pages.forget()
+        if not (flag := self._flag_of(url)):
+            return 0
+        above = flag.rest.rstrip("/")
+        is_added = above.count("/") > 3 and self._pages.is_known(above.rpartition("/")[0] + url[len(above) :])
+        if is_added and (earlier := self._path_choices(flag.rest)):
+            return earlier + 1
+        return int(bool(self._counts.get(_depth_key(url))) and self._is_beside_items(url))
+
+    def _is_beside_items(self, url: str) -> bool:
+        """Whether the URL adds a bare value to that of a list, and is none of the list's items."""
+        flag = self._flag_of(url)
+        parent = self._pages.page(flag.rest) if flag and url.rstrip("/").count("/") > 3 else None
+        if parent is None or not parent.is_html:
+            return False
+        signs = parent.html.signs
+        is_item = bool(signs.priced_cards or signs.teaser_cards) and url_keys([url]) in signs.card_keys
+        return signs.cards > 0 and not is_item
+
+    def _flag_of(self, url: str) -> Part | None:
+        return next((part for part in path_parts(url, self._pages.is_known) if part.kind.form == "flag"), None)
+
     def _is_under_product(self, url: str) -> bool:
         parts = parts_of(url, self._pages.is_known) if self._state.has_product_pages else ()
         return any(self._kind(part.kind).is_under_products for part in parts)
@@ -186,9 +239,11 @@ class VariantLearner:
                 return variant
             return Variant.NONE
         source_id = abs(self._sources.get(url_id) or 0)
-        if not variant.can_wait and source_id and steps < _MAX_TOOL_STEPS and may_be_view_of_tool(acting):
+        if not variant.can_wait and source_id and steps < _MAX_TOOL_STEPS:
             source = self._urls.url_of(source_id)
-            if self._variant(source_id, source, self._acting(source), steps + 1) is Variant.TOOL:
+            of_source = self._acting(source)
+            may_be_view = may_be_view_of_tool(acting) or _has_the_same_subject(url, of_source)
+            if may_be_view and self._variant(source_id, source, of_source, steps + 1) is Variant.TOOL:
                 return Variant.TOOL
         return variant
 
@@ -273,6 +328,21 @@ class VariantLearner:
 
     def _save(self, kind: Kind, state: _KindState) -> None:
         self._kinds[key_of(*kind)] = msgspec.msgpack.encode(state)
+
+
+def _depth_key(url: str) -> int:
+    """Return a key for the paths that are as deep as this one, in any list."""
+    return key_of("choices", url.rstrip("/").count("/"))
+
+
+def _ends_in_a_number(url: str) -> bool:
+    return url.rstrip("/").rpartition("/")[2].isdecimal()
+
+
+def _has_the_same_subject(url: str, of_tool: Acting) -> bool:
+    """Whether a URL adds to that of the page which a tool is about, as each version in its history does."""
+    subjects = (part.rest.rstrip("/") for part, behaviour in of_tool if behaviour.variant is Variant.TOOL)
+    return any(subject.count("/") > 2 and url.startswith((f"{subject}?", f"{subject}/")) for subject in subjects)
 
 
 def _is_listed_product(page: Page | None) -> bool:

@@ -40,7 +40,7 @@ class PageWriter:
             context.log.add_validators(page)
         if markup and markup.cues:
             self._frontier.learn(page.url, markup.cues)
-        source = self._frontier.traps.note_page(page, text, lambda: self._new_internal_urls(link_ids))
+        source = self._frontier.note_page(page, text, lambda: self._new_internal_urls(link_ids))
         url_ids = link_ids + self._referenced_ids(page)
         if target := self._follow_refresh(job, page, source):
             url_ids = [url_id for url_id in url_ids if url_id != target]

@@ -1,6 +1,9 @@
 """Reads what a page says of itself to search engines and social sites."""
 
 import re
+from itertools import islice
+
+from turbohtml import Element
 
 from siteproof.extract.dom.document import own_text, snippet_of, start_tag
 from siteproof.extract.dom.parsed import ParsedPage
@@ -25,6 +28,10 @@ WRITTEN_DATE = re.compile(
 # Parts of "breadcrumb" and its translations, by language. A page with none in its source is spared a search.
 _BREADCRUMB_STEMS = {"de": ("rumb", "krume"), "fr": ("rumb", "ariane"), "es": ("rumb", "migas")}
 _BREADCRUMB = ",".join(f"[{name}*=%s i]:not(html,body)" for name in ("class", "id", "aria-label"))
+_TRAIL_TAGS = frozenset({"nav", "ol", "ul", "div", "p"})
+_HOME = re.compile(r"(https?://[^/]+)?/([a-z]{2}(-\w{2})?/?)?(index\.\w+)?")
+_ARROW = re.compile(r"[›»>→＞]|\s/\s")
+_MAX_TRAIL_LINKS = 7
 _EDGE_CHARS = 400  # A byline stands within this many characters of an article's start or end.
 
 
@@ -35,7 +42,7 @@ def read_structured(parsed: ParsedPage) -> None:
     parsed.html.structured.has_breadcrumb = any(
         stem.encode() in parsed.source and parsed.body.select_one(_BREADCRUMB.replace("%s", stem)) is not None
         for stem in _BREADCRUMB_STEMS.get(parsed.html.lang.value[:2], ("rumb",))
-    )
+    ) or _has_unnamed_breadcrumb(parsed)
     for name in _SOCIAL_TAGS:
         for tag in parsed.meta_by_name(name)[:1]:
             if content := collapse(tag.attr("content") or "", 2000):
@@ -43,6 +50,26 @@ def read_structured(parsed: ParsedPage) -> None:
                 parsed.html.structured.social[name] = Located(
                     value, tag.source_line, start_tag(tag), column=parsed.column_of(tag)
                 )
+
+
+def _has_unnamed_breadcrumb(parsed: ParsedPage) -> bool:
+    """Whether a few links that start at the home page stand before the h1, in order or with arrows between them."""
+    for heading in parsed.by_tag("h1")[:1]:
+        for element in (heading, heading.parent):
+            trail = element.previous_sibling if element is not None else None
+            if trail is not None and not isinstance(trail, Element):
+                trail = trail.previous_sibling
+            if isinstance(trail, Element) and trail.tag in _TRAIL_TAGS and _is_trail(trail):
+                return True
+    return False
+
+
+def _is_trail(element: Element) -> bool:
+    links = list(islice(element.iter_elements("a"), _MAX_TRAIL_LINKS + 1))
+    if not 0 < len(links) <= _MAX_TRAIL_LINKS or not _HOME.fullmatch(links[0].attr("href") or ""):
+        return False
+    is_ordered = element.tag == "ol" or element.select_one(":scope>ol") is not None
+    return is_ordered or _ARROW.search(element.text, 0, 500) is not None
 
 
 def read_authorship(parsed: ParsedPage, text: str) -> None:

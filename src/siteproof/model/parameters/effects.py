@@ -70,9 +70,11 @@ def compare(sample: Sample, reference: Sample, part: Part) -> Comparison:
     had, has = set(before), set(after)
     gained, lost = has - had, had - has
     is_reordered = [item for item in before if item in has] != [item for item in after if item in had]
+    # A sketch is too coarse to show that a few items are a part of a long list.
+    can_compare_texts = not lost or bool(after and sample.text and reference.text)
     if gained:
         effect = Effect.OTHER_ITEMS if lost else Effect.MORE_ITEMS
-    elif (after or not lost) and new_share(sample.text, reference.text) > _MAX_NEW_WORDS and not is_reordered:
+    elif can_compare_texts and new_share(sample, reference) > _MAX_NEW_WORDS and not is_reordered:
         effect = Effect.OTHER_TEXT
     else:
         effect = Effect.FEWER_ITEMS if lost else Effect.REORDERED if is_reordered else Effect.SAME_ITEMS

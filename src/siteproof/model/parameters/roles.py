@@ -120,7 +120,11 @@ class _Evidence:
 
     @cached_property
     def _combines(self) -> bool:
-        return any(combines(sample, parent, self.pages) for sample, parent, _ in self._with_parents[:2])
+        pairs = [(sample, parent) for sample, parent, _ in self._with_parents[:2]]
+        # Under a limit, no other choice may have been read. A page that keeps its parent's heading shows enough alone.
+        if self.kind.form == "flag" and self._mostly(Heading.SAME) and any(carries_controls(*pair) for pair in pairs):
+            return True
+        return any(combines(sample, parent, self.pages) for sample, parent in pairs)
 
     @cached_property
     def _is_numeric(self) -> bool:

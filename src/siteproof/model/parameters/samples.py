@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from operator import eq
 from typing import Protocol
 
 from siteproof.model.facts.page import Page
@@ -60,7 +61,17 @@ def heading_of(page: Page) -> set[str]:
     return words_of(page.h1.value) if page.h1 and len(page.html.h1s) == 1 else set()
 
 
-def new_share(text: str, other: str) -> float:
-    """Return the share of a text's words that the other text lacks."""
-    words = words_of(text)
-    return len(words - words_of(other)) / len(words) if words else 0.0
+def new_share(sample: Sample, other: Sample) -> float:
+    """Return the share of a page's words that the other page lacks.
+
+    The text of a long page is not kept, so its share is estimated from the overlap of the two sketches.
+    """
+    if sample.text and other.text:
+        words = words_of(sample.text)
+        return len(words - words_of(other.text)) / len(words) if words else 0.0
+    own, others = sample.page.html, other.page.html
+    if not (own.prose.sketch and others.prose.sketch and own.main_word_count):
+        return float(own.main_word_count > others.main_word_count)
+    overlap = sum(map(eq, own.prose.sketch, others.prose.sketch)) / len(own.prose.sketch)
+    shared = overlap * (own.main_word_count + others.main_word_count) / (1 + overlap)
+    return max(0.0, 1 - shared / own.main_word_count)

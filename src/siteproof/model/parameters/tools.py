@@ -132,7 +132,7 @@ def _is_tool(kind: Kind, page: Page, subject: Page, pages: Pages) -> bool:
         return is_about or is_named or NUMBER not in kind.name
     if page.canonical and same_page(page.canonical.value, subject.url):
         return is_about or is_named
-    is_copy = is_same or (bool(sample.text) and new_share(sample.text, original.text) <= _MAX_NEW_WORDS_OF_A_COPY)
+    is_copy = is_same or (signs.words > 0 and new_share(sample, original) <= _MAX_NEW_WORDS_OF_A_COPY)
     if is_named or asks_for_text:
         return is_about and (asks_for_text or is_copy or signs.prose < _MIN_PROSE_OF_AN_ARTICLE)
     if is_same and set(original.links) - {page.url} <= {*sample.links, subject.url}:

@@ -87,7 +87,7 @@ def find_empty_listings(signs: SiteSigns, verdicts: Verdicts) -> Ids:
     """
     page, ids = signs.page, np.arange(signs.size, dtype=np.uint32)
     is_unlisted = signs.is_read & (signs.priced == 0) & (signs.teased == 0) & (signs.source != 0)
-    is_unlisted &= ~signs.has(UrlTrait.TOP_LEVEL | UrlTrait.QUERY)
+    is_unlisted &= ~signs.has(UrlTrait.TOP_LEVEL | UrlTrait.QUERY) & ~verdicts.are(PageType.ERROR)
     peers = Groups(signs.url["kind"].astype(np.uint64) << 32 | signs.source, is_unlisted)
     is_full = verdicts.are(PageType.LISTING) & ((page["priced_cards"] > 0) | (page["teaser_cards"] > 0))
     is_bare = (page["cards"] + page["prices"] + page["post_forms"] == 0) & (page["prose"] < SOME_PROSE)
