@@ -21,7 +21,11 @@ Mask = NDArray[np.bool_]  # One truth value for each URL id, or for each item of
 _ID = np.dtype("<u4")
 # This pattern starts with a literal, so it is quick enough to try on everything that is stored.
 _URL_WITH_PASSWORD = re.compile(r"://[^/\s:]{0,200}:[^/\s]{1,500}@")
-_URL_WITH_PASSWORD_BYTES = re.compile(_URL_WITH_PASSWORD.pattern.encode())
+# In MessagePack it takes only whole UTF-8 characters, so that it seldom runs on from one value into the next.
+_WIDE = rb"[\xc2-\xf4][\x80-\xbf]{1,3}"
+_URL_WITH_PASSWORD_BYTES = re.compile(
+    rb"://(?:[^/\s:\x80-\xff]|%b){0,200}+:(?:[^/\s\x80-\xff]|%b){1,500}@" % (_WIDE, _WIDE)
+)
 
 
 class PackedPage(NamedTuple):
