@@ -1,7 +1,7 @@
 """A page's elements without their text, from which the element behind a finding is found and described."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from msgspec import Struct
@@ -59,3 +59,13 @@ def pack_numbers(numbers: Sequence[int]) -> bytes:
 
 def unpack_numbers(packed: bytes, count: int) -> "array[int]":
     return array(_SHORT if len(packed) == 2 * count else _LONG, packed)
+
+
+def find_number(numbers: "array[int]", number: int) -> Iterator[int]:
+    """Yield each index that has the number. A search of the bytes is many times quicker than `array.index`."""
+    size = numbers.itemsize
+    if 0 <= number < 256**size:
+        packed, wanted, at = numbers.tobytes(), array(numbers.typecode, [number]).tobytes(), -1
+        while (at := packed.find(wanted, at + 1)) >= 0:
+            if at % size == 0:
+                yield at // size

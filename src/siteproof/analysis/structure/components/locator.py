@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import msgspec
 
@@ -15,12 +15,11 @@ from siteproof.model.markup.anchors import MAX_HREF_CHARS, Link
 from siteproof.model.markup.structure import Structure
 from siteproof.model.results.findings import Source
 from siteproof.model.results.locations import NOWHERE, Component, Location
-from siteproof.model.structure.outline import Positions, unpack_numbers
+from siteproof.model.structure.outline import Positions, find_number, unpack_numbers
 
 _CACHED_PAGES = 64  # Rules take turns on a batch of this many pages.
 _LINK_SNIPPET = re.compile(r'<a href="([^"]*)">')
 _BEFORE_SECRET = re.compile(r"[^?#;*]+")
-_QUICKLY_SEARCHED = 40  # The head, where most findings are, needs no index.
 _DECODER = msgspec.msgpack.Decoder(Positions)
 
 
@@ -32,17 +31,13 @@ class _Page:
         positions, count = _DECODER.decode(packed), len(parts.tree.tags)
         self._lines, self._columns = unpack_numbers(positions.lines, count), unpack_numbers(positions.columns, count)
 
-    @cached_property
-    def _by_position(self) -> dict[tuple[int, int], int]:
-        backwards = zip(self._lines[::-1], self._columns[::-1], strict=True)
-        return dict(zip(backwards, range(len(self._lines) - 1, -1, -1), strict=True))
-
     def find(self, line: int, column: int) -> int | None:
         """Return the element that starts here. Where the parser repeated an element, it is the first."""
-        if line not in self._lines[:_QUICKLY_SEARCHED]:
-            return self._by_position.get((line, column))
-        index = self._lines.index(line)
-        return index if self._columns[index] == column else self._by_position.get((line, column))
+        # Few elements share a high line, or a high column of minified HTML.
+        for index in find_number(self._lines, line) if line > column else find_number(self._columns, column):
+            if self._lines[index] == line and self._columns[index] == column:
+                return index
+        return None
 
     def fold_at(self, line: int, column: int) -> int | None:
         """Return the fold that an element which the outline left out is in: the last that starts before it."""

@@ -143,12 +143,13 @@ class PageParts:
 
     def _like_elements(self, path: list[int]) -> dict[int, int]:
         """Number the elements that the same tags and names lead to from the start of the path."""
-        children, labels = self.tree.children, self.tree.labels
-        wanted = tuple([labels[one] for one in path[1:]])
+        children, tags, label_of = self.tree.children, self.tree.tags, self.tree.label
+        wanted = tuple(map(label_of, path[1:]))
         if (found := self._alike.get((path[0], wanted))) is None:
             level = path[:1]
             for label in wanted:
-                level = [child for one in level for child in children[one] if labels[child] == label]
+                tag = label[0]
+                level = [at for one in level for at in children[one] if tags[at] == tag and label_of(at) == label]
             found = self._alike[path[0], wanted] = dict(zip(level, range(len(level)), strict=True))
         return found
 

@@ -36,10 +36,6 @@ class Tree:
         return children
 
     @cached_property
-    def labels(self) -> list[Label]:
-        return list(zip(self.tags, map(_name_in, self.outline.classes), strict=True))
-
-    @cached_property
     def head(self) -> bytes:
         """The outline of all that comes before the body, which many pages have in common."""
         outline, end = self.outline, self.head_size
