@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 
 from siteproof.extract.text.words import count_words
@@ -26,3 +29,10 @@ def test_count_words(text, words):
 @pytest.mark.parametrize(("unit", "words"), [("three more words ", 3), ("déjà\xa0vu ", 2), ("日本語の", 2)])
 def test_long_text_is_counted_exactly(unit, words):
     assert count_words(unit.encode() * 40_000) == words * 40_000
+
+
+def test_words_are_counted_as_a_split_at_separators_would():
+    rng = random.Random(3)
+    for _ in range(300):
+        text = "".join(rng.choices("abé’ж -.\n\xa0¶—", k=rng.randrange(30)))
+        assert count_words(text.encode()) == len(re.sub("[¶—]", " ", re.sub("[-.]", "", text)).split()), text

@@ -148,8 +148,9 @@ class _Folder:
 
 def _is_list_of_links(holder: Element) -> bool:
     """Whether a list has only links. Items with several are cards, unless there are as many as in an index."""
-    selector = _MORE_THAN_LINKS if _has_more_than(holder, _MIN_INDEX) else f"{_MORE_THAN_LINKS},a~a"
-    return holder.select_one(selector) is None
+    if holder.select_one(f"{_MORE_THAN_LINKS},a~a") is None:
+        return True
+    return holder.select_one(_MORE_THAN_LINKS) is None and _has_more_than(holder, _MIN_INDEX)
 
 
 def _has_more_than(holder: Element, elements: int) -> bool:

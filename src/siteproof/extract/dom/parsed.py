@@ -19,7 +19,7 @@ _INDEXED_TAGS = frozenset(
     {
         *("base", "title", "meta", "link", "script", "style", "template", "noscript", "noembed", "noframes"),
         *("img", "image", "picture", "source", "video", "audio", "track", "iframe", "frame", "embed", "object"),
-        *("form", "input", "button", "select", "textarea", "label", "article", "time", "nav"),
+        *("form", "input", "button", "select", "textarea", "label", "article", "time", "nav", "ol", "address"),
         *("h1", "h2", "h3", "h4", "h5", "h6"),
     }
 )

@@ -1,6 +1,6 @@
 """Tells which part of a page's layout an element is in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 
 from turbohtml import Element
 
@@ -39,9 +39,8 @@ def place_of(element: Element) -> Place:
     return _place_of_region(region)
 
 
-def places_of(root: Element, anchors: Sequence[Element]) -> list[Place]:
-    """Return the part of the layout that each of a document's anchors is in, looking at each region only once."""
-    places: list[Place] = [""] * len(anchors)
+def runs_by_place(root: Element, anchors: list[Element]) -> Iterator[tuple[list[Element], Place, Element | None]]:
+    """Split a document's anchors into runs, and yield each with its part of the layout and the region that holds it."""
     end = 0
     for region in root.select(_ANY_REGION_WITH_ELEMENTS)[:_MAX_REGIONS]:
         parent = region.parent
@@ -53,9 +52,10 @@ def places_of(root: Element, anchors: Sequence[Element]) -> list[Place]:
             start = anchors.index(inside[0], end)
         except ValueError:  # It is past the limit on anchors.
             break
-        end = min(len(anchors), start + len(inside))
-        places[start:end] = [_place_of_region(region)] * (end - start)
-    return places
+        yield anchors[end:start], "", None
+        end = start + len(inside)
+        yield anchors[start:end], _place_of_region(region), region if end <= len(anchors) else None
+    yield anchors[end:], "", None
 
 
 def _place_of_region(region: Element) -> Place:

@@ -26,14 +26,14 @@ class References:
         base = resolve(page_url, base_href) if base_href is not None else None
         if base is None or base.startswith(("data:", "javascript:")):
             base = page_url
-        self._resolver = Resolver(base)
+        self._resolver = _resolver_for(base)
         self._base_length = len(base)
         self._characters = 0
         self._query_encoding = None if encoding.upper().startswith("UTF-") else encoding
         # Navigation repeats on every page, and means the same on all that share a root or a folder.
         self._shares_cache = is_web(base) and len(base) <= _MAX_CACHED_CHARS
-        self._root = origin_of(base) if self._shares_cache else ""
-        self.site_wide = _site_wide_urls(self._root) if self._shares_cache else {}
+        self.origin = origin_of(base) if self._shares_cache else ""
+        self.site_wide = _site_wide_urls(self.origin) if self._shares_cache else {}
         """The URL of each reference seen so far that means the same on every page of the origin."""
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
 
@@ -66,7 +66,8 @@ class References:
         if len(self.site_wide) >= _MAX_CACHED_URLS:
             self.site_wide.clear()
         is_plain = _PLAIN_PATH.fullmatch(reference)
-        if url := _if_requestable(self._root + reference if is_plain else self._resolver.resolve(reference)):
+        url = _if_requestable(self.origin + reference if is_plain else self._resolver.resolve(reference))
+        if url and "#" not in reference:  # The reader of links looks for no fragment in a cached reference.
             self.site_wide[reference] = url
         return url
 

@@ -58,7 +58,7 @@ def asset_references(element: Element) -> Iterator[tuple[str, AssetKind]]:
     elif tag == "link":
         if (reference := element.attr("href")) and (link_kind := _link_kind(element)):
             yield reference, link_kind
-        for reference in srcset_urls(element.attr("imagesrcset") or ""):
+        for reference in srcset_urls(choices) if (choices := element.attr("imagesrcset")) else ():
             yield reference, AssetKind.IMAGE
     elif tag == "meta":
         name = (element.attr("property") or element.attr("name") or "").lower()

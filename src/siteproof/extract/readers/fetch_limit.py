@@ -1,7 +1,5 @@
 """Finds the markup that lies past the part of a document that Googlebot reads."""
 
-import re
-
 from turbohtml import Element
 
 from siteproof.extract.dom.document import start_tag
@@ -11,7 +9,6 @@ from siteproof.extract.readers.head_end import metadata_name
 from siteproof.model.facts.response import GOOGLEBOT_MAX_BYTES
 from siteproof.model.markup.located import Located
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _MAX_KINDS = 8
 
 
@@ -23,8 +20,8 @@ def elements_past_fetch_limit(parsed: ParsedPage) -> list[Element]:
         start = parsed.source[:GOOGLEBOT_MAX_BYTES].decode(parsed.html.encoding, "replace").lower()
     except LookupError:  # Python lacks a few of the web's encodings.
         return []
-    lines = _LINE_END.split(start)
-    limit = (len(lines), len(lines[-1]))
+    lines = start.replace("\r\n", "\n").replace("\r", "\n") if "\r" in start else start
+    limit = (lines.count("\n") + 1, len(lines) - lines.rfind("\n") - 1)
     lost = [element for element in parsed.elements if element.position and element.position >= limit]
     for tag in ("script", "style"):
         if start.rfind(f"<{tag}") > start.rfind(f"</{tag}"):

@@ -23,6 +23,8 @@ _CODES |= {"en-GB", "en-US", "pt-BR", "pt-PT", "zh-CN", "zh-TW"}
 _CODE_LABEL = re.compile(r"\W*([a-z]{2})(?:[-_]([a-z]{2}))?\W*")
 _PUNCTUATION = re.compile(r"[()\[\]|,.:/]")
 _SWITCHER = "[class*=lang],[id*=lang],[class*=locale]"
+_MAX_CACHED_LABELS = 5000
+_plain_labels: set[str] = set()  # These name no language.
 
 
 def read_language_links(parsed: ParsedPage, links: LinkReader) -> None:
@@ -59,7 +61,14 @@ def _candidates(parsed: ParsedPage, links: LinkReader) -> Iterator[tuple[Element
 
 
 def _names_a_language(labels: list[str]) -> bool:
-    return not _CODES.isdisjoint(labels) or not _NAMES.isdisjoint(" ".join(labels).split())
+    """Whether any label has a language's code or name. Most labels recur on every page, and are tested once."""
+    new = set(labels) - _plain_labels
+    if not _CODES.isdisjoint(new) or not _NAMES.isdisjoint(" ".join(new).split()):
+        return True
+    if len(_plain_labels) >= _MAX_CACHED_LABELS:
+        _plain_labels.clear()
+    _plain_labels.update(label for label in islice(new, _MAX_CACHED_LABELS) if len(label) <= _MAX_LABEL_CHARS)
+    return False
 
 
 def _language_of(anchor: Element) -> str:

@@ -8,9 +8,10 @@ from itertools import islice
 from turbohtml import Element, parse_fragment
 
 from siteproof.extract.dom.parsed import ParsedPage
-from siteproof.extract.dom.places import places_of
+from siteproof.extract.dom.places import runs_by_place
 from siteproof.extract.dom.references import References
 from siteproof.extract.readers.link_texts import TERSE_TEXTS
+from siteproof.extract.readers.menus import MAX_TEXT_CHARS, MENUS, Menu, stored_rel
 from siteproof.model.markup.anchors import MAX_HREF_CHARS, Link
 from siteproof.model.markup.located import Place
 from siteproof.model.url.secrets import mask_passwords
@@ -18,7 +19,6 @@ from siteproof.model.url.secrets import mask_passwords
 ANCHORS = ("a", "area")
 MAX_LINKS = 50_000
 
-_MAX_TEXT_CHARS = 100
 _MAX_NOSCRIPT_TAGS = 10_000
 _MAX_NOSCRIPT_CHARS = 1_000_000
 _ANCHOR_START = re.compile(r"<a(?:rea)?\s", re.IGNORECASE)
@@ -48,11 +48,41 @@ class LinkReader:
         room = _MAX_ANCHORS - len(self._anchors)
         anchors = list(islice(root.iter_elements(ANCHORS), room))
         self.is_full = self.is_full or len(anchors) == room
-        # This loop runs for every anchor of the site, so it keeps what it needs in local names.
+        first = len(self._urls)
+        for run, place, region in runs_by_place(root, anchors):
+            menu = None if region is None or holder else MENUS.find(region, run, self._references)
+            if menu and self._has_room_for(menu):
+                self._add_menu(menu, run, place)
+            elif run and not self._add_anchors(run, place, holder):
+                break
+        read = len(self._urls) - first
+        self.is_full = self.is_full or read < len(anchors) or self._characters > _MAX_CHARACTERS
+        self._anchors += anchors[:read]
+
+    def _has_room_for(self, menu: Menu) -> bool:
+        """Whether no limit is near. A page that comes close to one is read anchor by anchor."""
+        characters = self._characters + menu.characters
+        return characters < _MAX_CHARACTERS // 2 and len(self.links) + len(menu.urls) < MAX_LINKS
+
+    def _add_menu(self, menu: Menu, anchors: list[Element], place: Place) -> None:
+        links = self.links
+        new = {
+            url: Link(href, text, anchors[index].source_line, place, anchors[index].source_col, rel)
+            for url, (index, href, text, rel) in menu.firsts.items()
+            if url not in links
+        }
+        links.update(new)
+        self.terse += [anchors[index] for index in menu.terse]
+        self._urls += menu.urls
+        self._characters += menu.characters + sum(map(len, new))
+
+    def _add_anchors(self, anchors: list[Element], place: Place, holder: Element | None) -> bool:
+        """Collect the links of some anchors, and return False if a limit was reached before the last."""
+        # This loop runs for most anchors of the site, so it keeps what it needs in local names.
         links, by_address, urls, fragments = self.links, self._url_by_address, self._urls, self.fragments
         known_url, characters = self._references.site_wide.get, self._characters
-        first = len(urls)
-        for anchor, place in zip(anchors, places_of(root, anchors), strict=True):
+        end = len(urls) + len(anchors)
+        for anchor in anchors:
             href = anchor.attr("href")
             if href is None:
                 self.without_url.append(anchor)
@@ -63,12 +93,10 @@ class LinkReader:
                 if characters > _MAX_CHARACTERS:
                     break
                 address, _, fragment = href.partition("#")
-                if address in by_address:
-                    url = by_address[address]
-                elif len(by_address) < MAX_LINKS:
+                if (url := by_address.get(address)) is None and address not in by_address:
+                    if len(by_address) >= MAX_LINKS:
+                        break
                     url = by_address[address] = self._references.web_url(address)
-                else:
-                    break
                 if url is None:
                     self.without_url.append(anchor)
                 elif fragment and href not in fragments and len(fragments) < MAX_LINKS:
@@ -77,7 +105,7 @@ class LinkReader:
             characters += len(text)
             if characters > _MAX_CHARACTERS:
                 break
-            text = text.strip()[:_MAX_TEXT_CHARS]
+            text = text.strip()
             if text in TERSE_TEXTS:
                 self.terse.append(anchor)
             if url is not None and url not in links:
@@ -86,12 +114,13 @@ class LinkReader:
                     break
                 shown = mask_passwords(href) if "@" in href else href
                 at = holder or anchor
-                rel = rel[:_MAX_TEXT_CHARS].lower() if (rel := anchor.attr("rel")) else ""
-                links[url] = Link(shown[:MAX_HREF_CHARS], text, at.source_line, place, at.source_col, rel)
+                rel = stored_rel(rel) if (rel := anchor.attr("rel")) else ""
+                links[url] = Link(
+                    shown[:MAX_HREF_CHARS], text[:MAX_TEXT_CHARS], at.source_line, place, at.source_col, rel
+                )
             urls.append(url)
-        self.is_full = self.is_full or len(urls) - first < len(anchors) or characters > _MAX_CHARACTERS
-        self._anchors += anchors[: len(urls) - first]
         self._characters = characters
+        return len(urls) == end
 
     def read_noscript(self, markup: str, noscript: Element) -> None:
         """Collect the links in a <noscript>.

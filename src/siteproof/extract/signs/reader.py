@@ -88,9 +88,13 @@ def _has_teaser(parsed: ParsedPage, main: Element) -> bool:
     if len(parsed.by_tag("article")) > 1:
         return True
     for element in islice(main.iter_elements(("h2", "h3", "h4", "p")), _MAX_SAMPLED_BLOCKS):
-        if element.matches("a>*,a+p") or (element.tag != "p" and element.select_one(_PAGE_LINK) is not None):
+        if element.matches("a>*,a+p") or (element.tag != "p" and _has_page_link(element)):
             return True
     return False
+
+
+def _has_page_link(element: Element) -> bool:
+    return any(link.matches(_PAGE_LINK) for link in element.iter_elements("a"))
 
 
 def _declared(html: Html) -> Declared:

@@ -48,7 +48,7 @@ def place_streamed_content(parsed: ParsedPage) -> None:
 
     React sends what is slow to render after the layout, hidden, with a script that moves it into place.
     """
-    parts = parsed.body.select(f"body>{_STREAMED}")
+    parts = [child for child in parsed.body if isinstance(child, Element) and child.matches(f"body>{_STREAMED}")]
     landmark = parsed.body.select_one(_LANDMARK) if parts else None
     if landmark is not None and landmark.closest(_STREAMED) is None:
         landmark.extend(parts[:_MAX_PARTS])

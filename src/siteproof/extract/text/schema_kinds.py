@@ -73,7 +73,7 @@ def read_schema_kind(parsed: ParsedPage, content: Content) -> None:
 def _recipe_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     """Return the ingredients, if the page lists kitchen quantities and also has steps or a recipe's URL."""
     has_path = _RECIPE_PATH.search(path) is not None
-    if not (has_path or "°" in content.main_text or next(content.main.iter_elements("ol"), None) is not None):
+    if not (has_path or "°" in content.main_text or _main_has(parsed, content, "ol")):
         return None
     for holder in islice(content.main.iter_elements(("ul", "table")), _MAX_LISTS):
         first_rows = (row.text for row in islice(holder.iter_elements(("li", "tr")), _MIN_QUANTITIES))
@@ -85,6 +85,11 @@ def _recipe_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
         if len(weighed) >= _MIN_QUANTITIES - has_path and (has_path or _has_steps(content)):
             return ", ".join(weighed)
     return None
+
+
+def _main_has(parsed: ParsedPage, content: Content, tag: str) -> bool:
+    """Whether the main content has an element with an indexed tag. The index spares most pages the search."""
+    return bool(parsed.by_tag(tag)) and next(content.main.iter_elements(tag), None) is not None
 
 
 def _has_steps(content: Content) -> bool:
@@ -117,7 +122,7 @@ def _event_sign(parsed: ParsedPage, content: Content, path: str) -> str | None:
     """Return the event's date, if two of these go with it: an event's URL, a time, a venue and a calendar file."""
     has_path = _EVENT_PATH.search(path) is not None
     shows_time = any(":" in time.text for time in parsed.by_tag("time")[:_MAX_TIMES])
-    if not (has_path or shows_time or next(content.main.iter_elements("address"), None) is not None):
+    if not (has_path or shows_time or _main_has(parsed, content, "address")):
         return None
     main, lead = content.main, content.main_text[:_LEAD_CHARS]
     dated = main.select("time[datetime*='-']")

@@ -4,6 +4,7 @@ import re
 import string
 
 import numpy as np
+from numpy.typing import NDArray
 
 _WIDE_SEPARATORS = re.compile(
     "[\xa0-\xac\xae-\xbf\u2000-\u200b\u2012-\u2017\u2020-\u2bff\u3000-\u3004\u3008-\u3020\uff01\uff0c]"
@@ -15,7 +16,7 @@ _ANY_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
 _IDEOGRAPHS_PER_WORD = 2
 _LETTERS_PER_WORD = 4
 
-_ASCII = bytes(range(128))
+_FIRST_WIDE_BYTE = 0x80
 _PUNCTUATION = string.punctuation.encode()
 _PIECE_BYTES = 64 * 1024
 _MAX_REPLACED_SEPARATORS = 12
@@ -37,14 +38,18 @@ def count_words(text: bytes) -> int:
 def _count_piece(data: bytes) -> float:
     if data.isascii():
         return _spaced_words(data)
-    # Searching only what is not ASCII is many times quicker on the many pages that have little of it.
-    wide = data.translate(None, _ASCII).decode()
-    separators = set(_WIDE_SEPARATORS.findall(wide))
-    if len(separators) > _MAX_REPLACED_SEPARATORS or _ANY_UNSPACED.search(wide):
+    # Working on only what is not ASCII is many times quicker on the many pages that have little of it.
+    letters = _letters_of(data)
+    (wide_at,) = (letters >= _FIRST_WIDE_BYTE).nonzero()
+    wide = letters[wide_at].tobytes()
+    separators = set(_WIDE_SEPARATORS.findall(text := wide.decode()))
+    if len(separators) > _MAX_REPLACED_SEPARATORS or _ANY_UNSPACED.search(text):
         return _mixed_words(data.decode())
-    for separator in separators:
-        data = data.replace(separator.encode(), b" ")
-    return _spaced_words(data)
+    in_word = letters > ord(" ")
+    for separator in map(str.encode, separators):
+        wide = wide.replace(separator, b" " * len(separator))
+    in_word[wide_at] = np.frombuffer(wide, np.uint8) > ord(" ")
+    return _count_starts(in_word)
 
 
 def _mixed_words(text: str) -> float:
@@ -57,5 +62,13 @@ def _mixed_words(text: str) -> float:
 
 
 def _spaced_words(data: bytes) -> int:
-    in_word = np.frombuffer(b" " + data.translate(None, _PUNCTUATION), np.uint8) > ord(" ")
+    return _count_starts(_letters_of(data) > ord(" "))
+
+
+def _letters_of(data: bytes) -> NDArray[np.uint8]:
+    """Return the bytes without ASCII punctuation, and after a space, so that the first word has a start too."""
+    return np.frombuffer(b" " + data.translate(None, _PUNCTUATION), np.uint8)
+
+
+def _count_starts(in_word: NDArray[np.bool_]) -> int:
     return int(np.count_nonzero(in_word[1:] > in_word[:-1]))
