@@ -127,9 +127,9 @@ def test_no_page_ends_the_audit(serve, audit):
 
 
 def test_a_crash_in_extraction_costs_one_page(serve, audit, monkeypatch):
-    extract = markup.extract_page
+    extract = markup.extraction_steps
     monkeypatch.setattr(
-        markup, "extract_page", lambda url, *rest, **more: 1 / 0 if "n1" in url else extract(url, *rest, **more)
+        markup, "extraction_steps", lambda url, *rest, **more: 1 / 0 if "n1" in url else extract(url, *rest, **more)
     )
     result = audit(serve(tree(3)))
     assert (result.rules["title-missing"].checked, result.rules["title-missing"].outcome) == (2, "not_checked")

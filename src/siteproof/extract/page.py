@@ -26,6 +26,7 @@ from siteproof.extract.readers.structured import read_authorship, read_structure
 from siteproof.extract.readers.traces import read_traces
 from siteproof.extract.signs.reader import read_signs
 from siteproof.extract.source import read_source
+from siteproof.extract.steps import Steps, run_alone
 from siteproof.extract.text.content import UNSEEN_TAGS, place_streamed_content, read_content, visible_content
 from siteproof.extract.text.credentials import mask_credentials
 from siteproof.extract.text.language import read_language
@@ -56,7 +57,7 @@ class Extraction:
     rendered_source: Source | None = None
 
 
-def extract_page(
+def extraction_steps(
     url: str,
     headers: Headers,
     body: bytes,
@@ -69,27 +70,35 @@ def extract_page(
     is_rendered: bool = False,
     keep_html: bool = False,
     kept_from: str | None = None,
-) -> Extraction:
-    """Parse an HTML page once, and run every reader on it.
+) -> Steps[Extraction]:
+    """Parse an HTML page once, and run every reader on it. Other pages may take their turn at each `yield`.
 
     Later readers take parts out of the tree, so their order matters. If `body` is kept HTML, which is in UTF-8,
     `kept_from` is the encoding that it was sent in.
     """
     body_hash = xxh3_64_intdigest(body) if any(name in ("etag", "last-modified") for name, _ in headers) else None
     body, credentials = mask_credentials(body)
+    yield
     document, was_cut = parse_html(body, "utf-8" if kept_from else declared_charset(headers))
+    yield
     facts = header_facts(url, headers)
     facts.body_hash = body_hash
     html = facts.html = Html(
         encoding=kept_from or document.encoding or "UTF-8", bytes_read=len(body), truncated=truncated or was_cut
     )
+    yield
     parsed = ParsedPage(url, headers, body, document, facts, own)
+    yield
     structure = StructureReader(parsed)
     if custom:
         custom.read_markup(parsed)
+    yield
     read_head(parsed, is_rendered=is_rendered)
+    yield
     read_structured(parsed)
+    yield
     read_loading(parsed)
+    yield
     read_missing_urls(parsed)
     read_exposure(parsed, credentials)
     read_traces(parsed)
@@ -98,29 +107,39 @@ def extract_page(
     scripts = scripts_of(parsed.by_tag("script"))
     noscripts = [(own_text(noscript), noscript) for noscript in parsed.by_tag("noscript")]
     _empty_unseen_elements(parsed)
+    yield
     read_headings(parsed)
     read_controls(parsed, ids_by_root)
+    yield
     links = read_links(parsed, noscripts)
+    yield
     ids, root_of = ids_by_root[""], parsed.shadow_roots.root_of  # A fragment reaches into no shadow root.
     ids.update((anchor.attr("name") or "")[:300] for anchor in parsed.by_selector(NAMED_ANCHORS) if not root_of(anchor))
     read_anchors(parsed, links, ids)
     read_language_links(parsed, links)
     cues = read_cues((anchor, parsed.own_url(target)) for anchor, target in links.with_urls()) if with_cues else []
 
+    yield
     place_streamed_content(parsed)
     content = visible_content(parsed.body)
+    yield
     source = read_source(body, html.encoding, headers, content.text, parsed.body.text) if keep_html else None
+    yield
     read_placeholders(parsed, content.text)
     facts.stack_trace = trace_in_page(parsed, content.text)
     read_authorship(parsed, content.main_text)
     if custom:
         custom.read_text(parsed, content.text)
+    yield
     read_content(parsed, content, links)
+    yield
     read_language(parsed, content)
     read_schema_kind(parsed, content)
 
     html.truncated = html.truncated or parsed.references.is_over_budget
+    yield
     read_signs(parsed, content)
+    yield
     asks_for_scripts = any("javascript" in source[:2000].lower() for source, _ in noscripts)
     read_shell(parsed, content.main, scripts, asks_for_scripts=asks_for_scripts)
     structure.finish()
@@ -128,6 +147,9 @@ def extract_page(
     return Extraction(
         facts, links.links, content.main_text[:max_text].rstrip(), sorted(ids) if has_all_ids else None, cues, source
     )
+
+
+extract_page = run_alone(extraction_steps)
 
 
 def _empty_unseen_elements(parsed: ParsedPage) -> None:

@@ -28,7 +28,7 @@ FAULTY_PARSER = """
 import os, pathlib
 from siteproof.crawl.parsing import markup
 
-def extract_page(url, *arguments, extract=markup.extract_page, **options):
+def extraction_steps(url, *arguments, extract=markup.extraction_steps, **options):
     with open(pathlib.Path(__file__).with_name("parsed"), "a") as log:
         print(url, file=log)
     once = pathlib.Path(__file__).with_name("has-crashed")
@@ -37,7 +37,7 @@ def extract_page(url, *arguments, extract=markup.extract_page, **options):
         os._exit(139)
     return extract(url, *arguments, **options)
 
-markup.extract_page = extract_page
+markup.extraction_steps = extraction_steps
 """
 
 

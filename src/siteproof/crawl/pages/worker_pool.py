@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.pages.loader import source_of
-from siteproof.crawl.parsing.markup import PageBytes, ParseResult
+from siteproof.crawl.parsing.markup import BATCH_BYTES, BATCH_PAGES, PageBytes, ParseResult
 from siteproof.crawl.parsing.worker import WorkerSetup
 from siteproof.crawl.parsing.worker_launch import PIPE_BYTES
 from siteproof.crawl.parsing.worker_process import WorkerGoneError, WorkerProcess, started_worker
@@ -15,8 +15,7 @@ from siteproof.crawl.scheduler.jobs import Job, JobResult
 from siteproof.model.config.rule_config import RuleConfig
 
 _BATCHES_AHEAD = 3
-_BATCH_BYTES = PIPE_BYTES // (_BATCHES_AHEAD + 1)
-_BATCH_PAGES = 16
+_BATCH_BYTES = min(BATCH_BYTES, PIPE_BYTES // (_BATCHES_AHEAD + 1))
 _CRASHED = "the parser crashed"
 
 
@@ -122,7 +121,7 @@ class WorkerPool:
         """Take the next batch of waiting pages. A page that may have crashed a worker goes alone."""
         batch = [self._waiting.popleft()]
         size = len(batch[0].source.body)
-        while self._waiting and len(batch) < _BATCH_PAGES and not (batch[0].is_suspect or self._waiting[0].is_suspect):
+        while self._waiting and len(batch) < BATCH_PAGES and not (batch[0].is_suspect or self._waiting[0].is_suspect):
             size += len(self._waiting[0].source.body)
             if size > _BATCH_BYTES:
                 break

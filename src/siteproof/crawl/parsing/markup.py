@@ -1,14 +1,16 @@
 """Parses a page's bytes into the compact form that the crawl handles. Workers import this, so it must stay lean."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
 from siteproof.crawl.scope.base_url import BaseUrlRewriter
-from siteproof.extract.page import Extraction, extract_page
+from siteproof.extract.page import Extraction, extraction_steps
 from siteproof.extract.source import read_error_source
+from siteproof.extract.steps import Steps, run_in_turns
 from siteproof.model.facts.response import Facts, Headers
 from siteproof.model.facts.source import Source
 from siteproof.model.markup.cues import Cue
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from siteproof.extract.readers.custom import CustomReader
 
 SHORT_PAGE_WORDS = 200
+BATCH_PAGES = 16
+BATCH_BYTES = 256 * 1024  # The trees of a batch are all in memory at once. A larger page goes alone.
 _MAX_KEPT_TOKENS = 2000
 
 
@@ -62,18 +66,24 @@ class PageParser:
         self.pages = 0
         self.seconds = 0.0  # This is CPU time, since a wait for a core is no reason to start workers.
 
-    def parse(self, source: PageBytes) -> ParseResult:
+    def parse(self, batch: Sequence[PageBytes]) -> list[ParseResult]:
+        """Parse some pages together, which is quicker than one by one and has the same results."""
         started = time.thread_time()
-        extraction = self.extract(source)
-        parsed = extraction if isinstance(extraction, str) else (extraction.facts, self.pack(extraction))
-        self.pages += 1
+        extractions = run_in_turns([self._steps(source) for source in batch])
+        parsed: list[ParseResult] = [
+            one if isinstance(one, str) else (one.facts, self.pack(one)) for one in extractions
+        ]
+        self.pages += len(batch)
         self.seconds += time.thread_time() - started
         return parsed
 
     def extract(self, source: PageBytes) -> Extraction | str:
         """Extract a page's facts. If that raises, return the name of the exception."""
+        return run_in_turns([self._steps(source)])[0]
+
+    def _steps(self, source: PageBytes) -> Steps[Extraction | str]:
         try:
-            extraction = extract_page(
+            extraction = yield from extraction_steps(
                 source.url,
                 source.headers,
                 source.body,

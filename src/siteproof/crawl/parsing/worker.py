@@ -65,7 +65,7 @@ def _serve(messages: Iterator[bytes], out: BinaryIO) -> None:
     out.write(framed([]))
     out.flush()
     for message in messages:
-        out.write(framed([parser.parse(source) for source in msgspec.msgpack.decode(message, type=list[PageBytes])]))
+        out.write(framed(parser.parse(msgspec.msgpack.decode(message, type=list[PageBytes]))))
         out.flush()
 
 

@@ -1,13 +1,12 @@
 """Reads the site's pages, within the page limit and the request budget."""
 
-import time
 from collections import deque
 from collections.abc import Callable
 from itertools import chain
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier.frontier import Frontier
-from siteproof.crawl.pages.loader import parse_response, request_page
+from siteproof.crawl.pages.loader import parse_batch, parse_response, request_page
 from siteproof.crawl.pages.page_writer import PageWriter
 from siteproof.crawl.pages.rendering import Renderer
 from siteproof.crawl.pages.reuse import Reuse
@@ -24,7 +23,6 @@ from siteproof.model.results.records import StopReason
 from siteproof.store.audit.packing import PackedPage
 
 _IN_FLIGHT_ON_SEVERAL_HOSTS = 16
-_PARSE_AHEAD_SECONDS = 0.025
 _MAX_UNRENDERED = 64  # Each page that waits holds its body, and the browser is slower than the network.
 
 
@@ -118,7 +116,7 @@ class PageReader:
                     break
                 job, result = await window.next()
                 if result.needs_parsing:
-                    self._parse_ahead(job, result)
+                    parse_batch(self._context, chain([(job, result)], window.finished()))
                 self._follow(self.handle_result(job, result))
         finally:
             window.stop()
@@ -131,15 +129,6 @@ class PageReader:
         if self._frontier.has_more():
             return "page_limit" if self._record.pages >= self._context.settings.max_pages else "request_budget"
         return None
-
-    def _parse_ahead(self, first_job: Job, first_result: JobResult) -> None:
-        """Parse this page, and some of those behind it while the parser's code is in the processor's caches."""
-        until = time.monotonic() + _PARSE_AHEAD_SECONDS
-        for job, result in chain([(first_job, first_result)], self._window.finished()):
-            if result.needs_parsing:
-                parse_response(self._context, job.url, result)
-                if time.monotonic() > until:
-                    return
 
     def budget_left(self) -> int:
         return self._context.hosts.budget_after_robots - self._state.spent
