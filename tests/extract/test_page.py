@@ -129,9 +129,9 @@ def test_links_are_web_urls_and_the_first_of_each_is_kept():
         '<noscript><a href="/plain">Plain</a><a href="/x">hidden</a></noscript>'
     )
     assert page.links == {
-        f"{SITE}/x": Link("/x#one", "One\ntwo", 1, column=0),
-        "https://example.org/": Link("//example.org", "", 3, column=53),
-        f"{SITE}/plain": Link("/plain", "Plain", 3, column=246),  # Its position is that of the <noscript>.
+        f"{SITE}/x": Link("/x#one", "One\ntwo", 1, column=0, rel="nofollow"),
+        "https://example.org/": Link("//example.org", "", 3, column=53, rel=""),
+        f"{SITE}/plain": Link("/plain", "Plain", 3, column=246, rel=""),  # It has the position of the <noscript>.
     }
 
 
