@@ -1,10 +1,8 @@
 """Fetches a page for a job, and parses its response."""
 
-from collections.abc import Iterable
-
 from siteproof.crawl.context import Context
 from siteproof.crawl.pages.reuse import Reuse
-from siteproof.crawl.parsing.markup import BATCH_BYTES, BATCH_PAGES, PageBytes
+from siteproof.crawl.parsing.markup import PageBytes
 from siteproof.crawl.scheduler.jobs import Job, JobResult
 from siteproof.extract.headers import header_facts
 from siteproof.extract.text.stack_traces import trace_in_error_page
@@ -40,20 +38,6 @@ async def _replay_for_cookies(context: Context, job: Job) -> None:
 
 def source_of(url: str, result: JobResult) -> PageBytes:
     return PageBytes(url, result.response.headers, result.response.body, result.response.truncated)
-
-
-def parse_batch(context: Context, finished: Iterable[tuple[Job, JobResult]]) -> None:
-    """Parse the first of the results that need it, and as many of the next as fit in one batch."""
-    batch: list[tuple[PageBytes, JobResult]] = []
-    size = 0
-    for job, result in finished:
-        if result.needs_parsing:
-            size += len(result.response.body)
-            if batch and (size > BATCH_BYTES or len(batch) == BATCH_PAGES):
-                break
-            batch.append((source_of(job.url, result), result))
-    for (_, result), parsed in zip(batch, context.parser.parse([source for source, _ in batch]), strict=True):
-        result.set_parsed(parsed)
 
 
 def parse_response(context: Context, url: str, result: JobResult) -> None:

@@ -6,7 +6,8 @@ from itertools import chain
 
 from siteproof.crawl.context import Context
 from siteproof.crawl.frontier.frontier import Frontier
-from siteproof.crawl.pages.loader import parse_batch, parse_response, request_page
+from siteproof.crawl.pages.batches import BatchParser
+from siteproof.crawl.pages.loader import parse_response, request_page
 from siteproof.crawl.pages.page_writer import PageWriter
 from siteproof.crawl.pages.rendering import Renderer
 from siteproof.crawl.pages.reuse import Reuse
@@ -41,6 +42,7 @@ class PageReader:
         self._state = context.state.pages
         self._frontier = frontier
         self._sign_in = sign_in
+        self._batches = BatchParser(context.parser)
         self._reuse = reuse
         self._renderer = renderer
         self._writer = PageWriter(context, frontier, sign_in, reuse)
@@ -116,7 +118,7 @@ class PageReader:
                     break
                 job, result = await window.next()
                 if result.needs_parsing:
-                    parse_batch(self._context, chain([(job, result)], window.finished()))
+                    self._batches.parse(chain([(job, result)], window.finished()))
                 self._follow(self.handle_result(job, result))
         finally:
             window.stop()
