@@ -90,7 +90,7 @@ def test_a_wrong_filter_is_refused_with_advice_that_needs_no_terminal(api, path)
         ("pages?offset=-1", 422, "invalid_setting"),
         ("page", 422, "invalid_setting"),
         ("page?url=/nowhere", 404, "not_found"),
-        ("report?format=pdf", 422, "unknown_format"),
+        ("report?format=docx", 422, "unknown_format"),
         ("diff", 404, "audit_not_found"),
         (f"diff?old_audit_id={UNKNOWN_ID}", 404, "not_found"),
     ]:
