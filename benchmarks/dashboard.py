@@ -63,7 +63,6 @@ def kinds_of_request(server: Served, run: dict, chance: random.Random) -> dict[s
         "pages, filtered": lambda: f"/v1{audit}/pages?{filtered_view(chance)}",
         "links to a page": lambda: f"/v1{audit}/links?to={path_of(chance.randrange(pages))}",
         "pages, searched": lambda: f"{audit}/pages?search={chance.randrange(1000)}",
-        "pages, filtered": lambda: f"{audit}/pages?column=inlinks&op=gt&value={chance.randrange(50)}&sort=depth",
         "folders": lambda: f"{audit}/folders?colour={chance.choice(('indexable', 'depth', 'word_count'))}",
         "link map": lambda: f"{audit}/map?offset={chance.randrange(20)}",
         "one page": lambda: f"{audit}/page?url={path_of(chance.randrange(pages))}",

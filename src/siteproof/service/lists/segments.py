@@ -147,12 +147,12 @@ class Segments:
 
     def _of_template(self, template_id: str) -> FoundSegment:
         pages = partial(self._with_role, template_id, None)
-        definition = Segment(name="template", where=f"template = '{template_id}'")
+        definition = Segment(name="template", url=(), where=f"template = '{template_id}'")
         return FoundSegment(self._template_names[template_id], "template", f"template:{template_id}", pages, definition)
 
     def _of_type(self, page_type: PageType) -> FoundSegment:
         pages = partial(self._with_role, None, page_type)
-        definition = Segment(name="type", where=f"page_type = '{page_type}'")
+        definition = Segment(name="type", url=(), where=f"page_type = '{page_type}'")
         return FoundSegment(page_type.value, "page_type", f"type:{page_type}", pages, definition)
 
     def _of_language(self, tag: str) -> FoundSegment:
