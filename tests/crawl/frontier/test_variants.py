@@ -34,6 +34,7 @@ def rows(path):
         small_shop("prefix", names_filters=True),
         small_shop(has_sitemap=False, product_url="/tuote?nro={}"),
         Wiki(articles=14),
+        Wiki(articles=14, head=""),
         Wiki(tool_url="/{tool}/{page}", articles=14, head="", tools=("edit", "history", "print", "diff")),
         Wiki("/w.php?title={page}", "/w.php?title={page}&toimi={tool}", articles=14),
     ],
@@ -43,6 +44,16 @@ def test_every_real_page_is_read_within_a_limit_a_little_above_their_number(serv
     summary = audit(server, max_pages=len(site.real_paths) + SAMPLE, max_checks=0).summary
     assert set(site.real_paths) - set(server.paths()) == set()
     assert (summary.stop_reason, summary.only_variants_unread) == ("page_limit", True)
+
+
+def test_filters_that_are_bare_values_need_no_sample_each(serve, audit):
+    colours = tuple(f"vari{letter}" for letter in "abcdefghijklmnopqrst")
+    site = Shop("flag", products=8, page_size=3, has_sitemap=False, options={"vari": colours, "koko": ("s", "m", "xl")})
+    server = serve(site.routes)
+    result = audit(server, max_pages=len(site.real_paths) + SAMPLE, max_checks=0)
+    assert set(site.real_paths) - set(server.paths()) == set()
+    assert [issue.url for issue in result.issues("title-duplicate")] == []
+    assert len(list(result.causes(rule="facet-explosion"))) == 1
 
 
 @pytest.mark.parametrize("limit", [{"request_budget": 50}, {"max_pages": 38, "strategy": "sampled", "max_depth": 4}])

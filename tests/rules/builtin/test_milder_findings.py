@@ -55,6 +55,11 @@ def test_pages_that_are_short_by_design_are_low(check):
     assert set(severities(check(notes), "thin-content").values()) == {"low"}
 
 
+def test_a_page_that_is_a_little_short_is_a_note(check):
+    site = check({f"/a-{n}": page(f"/a-{n}", words=0, body=f"<p>{prose(n, n)}.</p>") for n in (60, 170)})
+    assert severities(site, "thin-content") == {"/a-60": "medium", "/a-170": "info"}
+
+
 def test_paging_and_the_redirects_that_have_to_stay(check):
     first = '<meta property="og:title" content="A"><meta property="og:url" content="{origin}/en/blog">'
     pages = {f"/en/blog/page/{n}": page(f"/en/blog/page/{n}", f"/en/blog/page/{n + 1}", head=first) for n in (2, 3, 4)}

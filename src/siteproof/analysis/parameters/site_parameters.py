@@ -30,6 +30,7 @@ from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.samples import StoredPages, linked_from, page_urls, requested_pages
 
+_FILTERS = Behaviour("filters", Variant.FACET)
 _SAMPLE_OF_A_QUERY = 8
 _SAMPLE_OF_A_PATH = 4
 _MAX_KINDS = 200  # This many are judged of the query parameters, of the paths' and of the tools'.
@@ -55,6 +56,7 @@ class SiteParameters:
         self._judge(groups)
         for kind, url_ids in groups:
             self._with_parameters[url_ids] |= bool(self._behaviour(kind).variant)
+        self._judge_combined_values(groups)
         self._judge_lone_values(groups)
         self._with_parameters |= np.isin(self._family, self._family[self._with_parameters]) & (self._family != 0)
         self._judge_rest_of_families()
@@ -149,6 +151,28 @@ class SiteParameters:
             if votes and form != "tool":
                 self._spread(form, name, kinds, votes)
 
+    def _judge_combined_values(self, groups: list[tuple[Kind, Ids]]) -> None:
+        """Take /9 for a filter where /shoes/red is one, and both /shoes/9 and /shoes/red/9 exist.
+
+        The last choice in a path offers no other on top of its own, so its page alone does not show what it is.
+        """
+        flags = (group for group in groups if group[0].form == "flag" and not self._behaviour(group[0]).variant)
+        for kind, url_ids in islice(flags, _MAX_KINDS):
+            for url in map(self._urls.url_of, url_ids[:_SAMPLE_OF_A_PATH].tolist()):
+                above = next(part.rest for part in parts_of(url, self.pages.is_known) if part.kind == kind)
+                for part in path_parts(above, self.pages.is_known):
+                    if part.kind.form != "flag" or not self._is_offered_alone(url, above, part):
+                        continue
+                    if part.kind not in self._by_kind:
+                        self._by_kind[part.kind] = judge(part.kind, [above], self._behaviour, self.pages)
+                    if self._behaviour(part.kind).variant is Variant.FACET:
+                        self._by_kind[kind] = _FILTERS
+                        self._with_parameters[[*url_ids.tolist(), self._urls.find_exact(above) or url_ids[0]]] = True
+
+    def _is_offered_alone(self, url: str, above: str, last_of_above: Part) -> bool:
+        """Whether what the URL adds to the one above it is added to the one above that too."""
+        return self.pages.is_known(last_of_above.rest.rstrip("/") + url[len(above.rstrip("/")) :])
+
     def _judge_lone_values(self, groups: list[tuple[Kind, Ids]]) -> None:
         """Judge /shoes/red where /shoes/red/9 is a filter. A value that always comes first ends only one URL."""
         combined = (
@@ -179,9 +203,9 @@ class SiteParameters:
             if variant_of(acting) is not Variant.FACET or self.pages.page(above := base_of(url, acting)):
                 continue
             for part in path_parts(above, self.pages.is_known):
-                is_offered = self.pages.is_known(part.rest.rstrip("/") + url[len(above.rstrip("/")) :])
+                is_offered = self._is_offered_alone(url, above, part)
                 if part.kind.form == "flag" and is_offered and self._behaviour(part.kind) == UNKNOWN:
-                    self._by_kind[part.kind] = Behaviour("filters", Variant.FACET)
+                    self._by_kind[part.kind] = _FILTERS
 
     def _spread(self, form: str, name: str, kinds: list[Kind], votes: Counter[Behaviour]) -> None:
         """Give a name's usual behaviour to the scopes that showed too little, such as a category of two products."""

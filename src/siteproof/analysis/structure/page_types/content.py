@@ -94,7 +94,7 @@ def find_empty_listings(signs: SiteSigns, verdicts: Verdicts) -> Ids:
     is_guess = verdicts.because(Reason.NO_SIGN, Reason.LIKE_PRODUCTS, Reason.LIKE_ARTICLES)
     is_empty = is_bare & is_guess & peers.mostly(is_full, ~(is_bare & is_guess), 0.8, least=2)
     verdicts.overrule(Reason.EMPTY_LISTING, is_empty)
-    return peers.greatest(ids * is_full) * is_empty
+    return np.where(is_empty, peers.greatest(ids * is_full), np.uint32(0))
 
 
 def by_links(signs: SiteSigns, verdicts: Verdicts, kinds: Groups) -> None:

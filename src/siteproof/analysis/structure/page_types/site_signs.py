@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.graph.link_graph import Graph
 from siteproof.analysis.structure.page_types import url_signs
+from siteproof.analysis.structure.templates.url_forms import split_path
 from siteproof.model.facts.outcomes import BlockReason
 from siteproof.model.known.error_titles import reports_missing_page
 from siteproof.model.known.page_words import Hint
@@ -172,7 +173,11 @@ class SiteSigns:
             traits |= UrlTrait.PAGED.value
         traits |= UrlTrait.DATED.value * is_date_archive(path) | self._response_traits(page)
         source_id = self.source.item(page.url_id)
-        added = url_signs.added_words(url, self._url_of(source_id)) if source_id else ()
+        source = self._url_of(source_id) if source_id else ""
+        added = url_signs.added_words(url, source) if source else ()
+        # The shortest way to a tool may lead over its subject with a parameter, such as a link to one post.
+        if not added and "?" in source and address.startswith(f"{source.partition('?')[0].rstrip('/')}/"):
+            added = url_signs.added_words(url, source.partition("?")[0])
         view = url_signs.key_of(" ".join(added)) if added and url_signs.is_view(added) else 0
         canonical = page.canonical if page.canonical and not traits & UrlTrait.OWN_CANONICAL.value else ""
         canonical_key = url_key(canonical) if is_web(canonical) else 0
@@ -193,10 +198,11 @@ class SiteSigns:
         canonical, url = page.canonical, page.url
         is_own = canonical is not None and (canonical == url or (is_web(canonical) and same_page(canonical, url)))
         is_short = self.page["words"].item(page.url_id) < _MAX_ERROR_WORDS
-        # A text about errors may be named after one.
+        # A text about errors may be named after one. A server's own error page is at the top level.
         is_text = self.page["prose"].item(page.url_id) >= _MIN_TEXT_BYTES and self.graph.inlinks.item(page.url_id) > 0
         is_missing = is_short and (
-            (is_error_page(url) and not is_text) or reports_missing_page(page.title or "", is_long=is_text)
+            (is_error_page(url) and not (is_text and len(split_path(url)[1]) > 1))
+            or reports_missing_page(page.title or "", is_long=is_text)
         )
         return UrlTrait.OWN_CANONICAL.value * is_own | UrlTrait.MISSING.value * is_missing
 

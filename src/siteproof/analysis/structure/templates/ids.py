@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from siteproof.analysis.structure.templates.survey import UrlSurvey
 from siteproof.analysis.structure.templates.url_forms import split_path
 from siteproof.model.results.findings import stable_id
-from siteproof.model.results.structure import PageType
+from siteproof.model.results.structure import UTILITY_TYPES, PageType
 
 _ID_CHARS = 8
 _MIN_TOP_LEVEL_PAGES = 3
@@ -46,7 +46,9 @@ def _descriptions(survey: UrlSurvey, page_type: PageType, index: int) -> Iterabl
     if page_type in (PageType.FACET, PageType.SEARCH):  # Which of their parameters were read depends on the limit.
         yield form.section, page_type.value
     if form.depth != 1 or survey.at_top_level >= max(_MIN_TOP_LEVEL_PAGES, survey.pages / 2):
-        yield *map(str, form), page_type.value
+        # A list may pass for a text while it is short, so those two types must give the same id.
+        is_distinct = page_type is PageType.PRODUCT or page_type in UTILITY_TYPES
+        yield *map(str, form), *([page_type.value] if is_distinct else [])
     path = "/".join(split_path(example)[1])
     yield path, form.query
     yield path, example.partition("?")[2], ""
