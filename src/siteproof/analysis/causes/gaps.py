@@ -89,11 +89,16 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
         numbers[:] = number("layout", (rule.id, text, ""))
         return numbers
 
+    if len(failing) > 1 and (language := _failing_language(pages, subjects, groups)):
+        numbers[:] = number("language", (rule.id, text, language))
+        return numbers
+
     in_part: list[int] = []
     singles: dict[str, list[int]] = defaultdict(list)  # The positions of a page and its copies, by their common URL.
     for group, count in failing.items():
         positions = np.flatnonzero(group_of == group)
         is_throughout = count > 1 and count >= NEARLY_ALL * judged[group]
+        is_throughout = is_throughout and not groups.are_unrelated(pages[positions])
         if count > 1 and not is_throughout and groups.is_template(group):
             for section, is_inside in _failing_sections(pages[positions], group, subjects, groups).items():
                 numbers[positions[is_inside]] = number("section", (rule.id, text, section))
@@ -130,6 +135,15 @@ def _has_seen_too_little(judged: Mapping[int, int], groups: PageGroups) -> bool:
         return False
     for_search = groups.sizes(groups.indexable & (groups.model.meant_for_search == 1), with_patterns=False)
     return any(template not in judged for template in np.flatnonzero(for_search).tolist())
+
+
+def _failing_language(pages: Ids, subjects: Mask, groups: PageGroups) -> str | None:
+    """Return the one language that fails throughout, in whatever template, on a site whose other pages are sound."""
+    if len(pages) <= _MAX_SINGLE or (section := groups.language_section(pages)) is None:
+        return None
+    mark, is_inside = section
+    inside = np.count_nonzero(subjects & is_inside)
+    return mark if len(pages) >= NEARLY_ALL * inside and inside < np.count_nonzero(subjects) else None
 
 
 def _failing_sections(pages: Ids, template: int, subjects: Mask, groups: PageGroups) -> dict[str, Mask]:

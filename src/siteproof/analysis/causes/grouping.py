@@ -73,7 +73,7 @@ class CauseGrouper:
         for rule in roots_first([tally.rule for tally in failed.values()]):
             tally = failed[rule.id]
             effects.take_in(tally, settled)
-            group_named(rule, changes, self._spots, groups)
+            group_named(rule, changes, self._spots, groups, self._site)
             group_gaps(tally, changes, self._spots, groups)
             settled.append(rule)
 

@@ -10,10 +10,12 @@ import xxhash
 from siteproof.analysis.causes.changes import Changes
 from siteproof.analysis.causes.page_groups import PageGroups
 from siteproof.analysis.causes.spots import Spots
+from siteproof.analysis.causes.translated_links import TranslatedLinks
 from siteproof.analysis.id_sets import IdSet
 from siteproof.model.results.findings import SharedCause
 from siteproof.model.results.structure import PageType
 from siteproof.rules.rule import Rule
+from siteproof.rules.site import Site
 from siteproof.store.audit.drafts import OPEN, Drafts
 from siteproof.store.audit.packing import Ids
 
@@ -60,6 +62,7 @@ class _Named:
     spot: int  # The one that has most of its findings.
     in_spot: _InSpot
     shared: SharedCause | None
+    target: str
 
 
 @dataclass(slots=True)
@@ -73,9 +76,9 @@ class _Slot:
     is_at_fault: bool | None = None  # It is decided once all are counted.
 
 
-def group_named(rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) -> None:
+def group_named(rule: Rule, changes: Changes, spots: Spots, groups: PageGroups, site: Site) -> None:
     """Give a change to each open finding that names its cause, and leave open those that give way to their gap."""
-    grouper = _NamedGrouper(rule, changes, spots, groups)
+    grouper = _NamedGrouper(rule, changes, spots, groups, site)
     kept = list(islice(counted := grouper.counting(), _MAX_KEPT))
     is_all = not sum(1 for _ in counted)
     if kept:
@@ -86,7 +89,7 @@ def group_named(rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) 
 
 
 class _NamedGrouper:
-    def __init__(self, rule: Rule, changes: Changes, spots: Spots, groups: PageGroups) -> None:
+    def __init__(self, rule: Rule, changes: Changes, spots: Spots, groups: PageGroups, site: Site) -> None:
         self._rule = rule
         self._changes = changes
         self._drafts: Drafts = changes.drafts
@@ -97,6 +100,7 @@ class _NamedGrouper:
         self._on_same_pages: Counter[tuple[str, str, int]] = Counter()
         self._faulty_components: set[tuple[str, str]] = set()  # Each has several causes on the same pages.
         self._on_tools: Counter[str] = Counter()  # By template.
+        self._translated = TranslatedLinks(site, groups)
 
     def read(self) -> Iterator[_Named]:
         """Yield the rule's named causes that are still open."""
@@ -112,7 +116,7 @@ class _NamedGrouper:
                 by_spot[draft.spot].add(draft.pages, len(draft.pages), draft.share * len(draft.pages))
             shared = next(filter(None, map(self._drafts.shared_cause, sorted(keys - {""}))), None)
             spot, in_spot = max(by_spot.items(), key=lambda item: item[1].count)
-            yield _Named(name, accepted, row_ids, pages.ids(), gap, spot, in_spot, shared)
+            yield _Named(name, accepted, row_ids, pages.ids(), gap, spot, in_spot, shared, draft.target or "")
 
     def counting(self) -> Iterator[_Named]:
         """Yield the named causes, and count those of each slot, component and set of pages."""
@@ -131,6 +135,8 @@ class _NamedGrouper:
                         self._faulty_components.add(key[:2])
             elif not named.shared:
                 self._on_tools[self._tool_template(named)] += 1
+                if self._rule.traits.target and named.target:
+                    self._translated.add(named.pages, named.target)
             yield named
 
     def change_of(self, named: _Named) -> int:
@@ -149,6 +155,8 @@ class _NamedGrouper:
             return OPEN
         if not named.gap and (template := self._tool_template(named)) and self._on_tools[template] > _MAX_BY_HAND:
             return number("named", (rule_id, "", template), named.accepted)
+        if page := self._translated.common_page(named.target):
+            return number("named", (rule_id, "", page), named.accepted)
         return number("named", (rule_id, named.name, ""), named.accepted)
 
     def _slot_of(self, named: _Named) -> _Slot | None:
@@ -165,6 +173,8 @@ class _NamedGrouper:
         pages, count = slot.findings.pages.ids(), slot.findings.count
         varies = 2 * slot.widest <= len(pages)
         is_on_all_pages = len(pages) >= NEARLY_ALL * self._groups.template_pages(pages)
+        if self._groups.are_unrelated(pages):
+            return False
         if count == len(pages) and is_on_all_pages:
             return True  # Each page has its own value there, such as a link to its print view.
         # A page reports a target once, however many of its cards have it, so on all pages a lower share will do.

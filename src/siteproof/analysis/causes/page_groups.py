@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from siteproof.analysis.graph.final_urls import FinalUrls
 from siteproof.analysis.structure.model import NO_TEMPLATE, SiteModel
-from siteproof.model.url.language_marks import without_language
+from siteproof.model.results.structure import PageType
+from siteproof.model.url.language_marks import split_language, without_language
 from siteproof.model.url.shapes import template_of
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.audit.urls import UrlTable
@@ -16,6 +17,7 @@ Counts = NDArray[np.intp]
 """A number for each group."""
 
 _MAX_PATTERNS = 5000
+_MAX_UNRELATED = 2
 
 
 class PageGroups:
@@ -62,6 +64,30 @@ class PageGroups:
     def template_pages(self, page_ids: Ids) -> int:
         """Return how many pages the templates of these pages have in all."""
         return sum(self.model.templates[one].pages for one in set(self.model.template[page_ids].tolist()) if one >= 0)
+
+    def are_unrelated(self, page_ids: Ids) -> bool:
+        """Whether these are a few error pages. They look alike, so their template does not show that one code made them."""
+        if len(page_ids) > _MAX_UNRELATED:
+            return False
+        templates = [self.model.template_of(page) for page in page_ids.tolist()]
+        return all(template and template.page_type is PageType.ERROR for template in templates)
+
+    def language_section(self, page_ids: Ids) -> tuple[str, Mask] | None:
+        """Return the mark of a language that all these pages' URLs have, and a mask of all URLs that have it."""
+        marks = (split_language(self.urls.url_of(page), frozenset())[1] for page in map(int, page_ids))
+        if not (mark := next(marks)) or any(other != mark for other in marks):
+            return None
+        numbers, by_url = self._languages
+        return (mark, by_url == numbers[mark]) if mark in numbers else None
+
+    @cached_property
+    def _languages(self) -> tuple[dict[str, int], NDArray[np.int32]]:
+        """A number for each language's mark, and that of each URL. It is made on first use, since it reads all URLs."""
+        numbers = {"": 0}
+        by_url = np.zeros(self.urls.size, dtype=np.int32)
+        for url_id in map(int, np.flatnonzero(self._internal)):
+            by_url[url_id] = numbers.setdefault(split_language(self.urls.url_of(url_id), frozenset())[1], len(numbers))
+        return numbers, by_url
 
     @cached_property
     def _pattern(self) -> NDArray[np.int32]:

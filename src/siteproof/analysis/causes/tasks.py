@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from os.path import commonprefix
 from typing import TypeVar
 
 import numpy as np
 
+from siteproof.analysis.causes.fixed_markup import parent_of, safe_to_paste
 from siteproof.analysis.causes.named import NEARLY_ALL
 from siteproof.analysis.causes.page_groups import Counts, PageGroups
 from siteproof.analysis.causes.spots import Spots
@@ -32,10 +34,13 @@ from siteproof.store.audit.packing import Ids
 T = TypeVar("T")
 
 _FEW_PAGES = 5
+_MAX_TEMPLATES_NAMED = 3
 _MAX_NAMES = 10_000
 _URGENT_SHARE = 0.05  # A medium cause is urgent if it has this share of the pages that are meant for search.
 _FIXED_PLACES = {"server": "the server's configuration", "robots": "robots.txt", "sitemap": "the sitemap"}
 _FIRST_SENTENCE = re.compile(r".*?\.(?= [A-Z\"<]|$)")
+_HREF = re.compile(r'<a\s(?:[^>]*\s)?href="([^"]*)"')
+_LAST_STEP_IS_LINK = re.compile(r"(^| )a$")
 _HEADER = re.compile(r"[A-Z][\w-]*: ")
 
 
@@ -48,6 +53,7 @@ class _Findings:
     pages: IdSet = field(default_factory=IdSet)
     spots: Counter[int] = field(default_factory=Counter)
     causes: set[str] = field(default_factory=set)
+    common_target: str = ""  # What all their targets start with.
 
 
 @dataclass(slots=True)
@@ -125,15 +131,16 @@ class TaskWriter:
             where = Where(kind="target", name=self._site.short(first.target or url))
         if where.kind == "component" and change.scope == "component":
             wording = self._told_apart(wording, slot_selector)
-        is_exact = is_one_target or (
-            len(own_pages) == 1 and not slot_selector
-        )  # The first finding's selector fits all.
+        if fixed_markup := self._fixed_markup(rule, roots, example):
+            fixed_markup = safe_to_paste(fixed_markup, example, is_for_many_pages=len(own_pages) > 1)
         if where.kind in ("component", "template", "page"):
-            where = Where(
-                kind=where.kind, name=where.name, selector=selector if is_exact and selector else slot_selector or None
-            )
+            is_exact = is_one_target or (len(own_pages) == 1 and not slot_selector)  # The first one's selector fits all.
+            if len(own_pages) > 1 and slot_selector and selector and ":nth-" in selector:
+                is_exact = False  # A position differs from page to page.
+            common = self._site.short(commonprefix([part.common_target for part in of_rule]))
+            selector = selector if is_exact and selector else _with_common_href(slot_selector, snippet, common)
+            where = Where(kind=where.kind, name=where.name, selector=selector or parent_of(fixed_markup))
 
-        fixed_markup = self._fixed_markup(rule, roots, example)
         is_markup = has_line or snippet.startswith("<") or _HEADER.match(snippet)
         is_comparable = not fixed_markup or fixed_markup.startswith("<") == snippet.startswith("<")
         templates = self._groups.model.templates
@@ -169,7 +176,9 @@ class TaskWriter:
         parts: dict[tuple[bool, int, int], _Findings] = {}
         for draft in drafts:
             key = (draft.is_effect, Severity(draft.severity).rank, self._order[draft.rule_id])
-            part = parts.get(key) or parts.setdefault(key, _Findings(draft))
+            part = parts.get(key) or parts.setdefault(key, _Findings(draft, common_target=draft.target or ""))
+            if not (draft.target or "").startswith(part.common_target):
+                part.common_target = commonprefix((part.common_target, draft.target or ""))
             part.count += len(draft.pages)
             part.pages.add(draft.pages)
             part.spots[draft.spot] += len(draft.pages)
@@ -220,14 +229,16 @@ class TaskWriter:
         is_most = template and template.is_at_fault(len(pages))
         is_odd = template and is_about_page and (len(pages) > 1 or template.healthy > template.judged / 2)
         name = template.name if template and is_most else _short_name(template.name) if template and is_odd else ""
+        # A page's twin may only be unread, so those without a finding are not counted as sound.
+        is_counted = template and (not rule.traits.compares_pages or len(pages) >= template.judged)
         return CauseReach(
             pages=len(pages),
             first_page=self._site.short(self._groups.urls.url_of(pages.item(0))),
             is_every_page=len(pages) >= self._site_pages and bool(self._tallies[rule.id].judged()[pages].all()),
             is_site=rule.reach is Reach.SITE,
-            component=component.name if component else "",
+            component=component.name if component and not rule.traits.compares_pages else "",
             template=name,
-            template_pages=template.judged if template else 0,
+            template_pages=template.judged if template and is_counted else 0,
         )
 
     def _wording(self, change: Change, first: Draft, named: int, extent: CauseReach) -> Wording:
@@ -263,15 +274,38 @@ class TaskWriter:
         if rule.reach is Reach.SITE:
             return Where(kind="page", name="the home page")
         fills_templates = len(pages) > 2 and 2 * len(pages) >= self._groups.template_pages(pages) > 0
+        # That pages are copies of each other, or in one language, says nothing of the templates that they use.
+        are_copies = rule.traits.compares_pages and change.scope == "shared"
+        if change.scope == "language" or (are_copies and (is_one_target or not template)):
+            return Where(kind="page", name=self._name_of_pages(pages))
         if not template and len(pages) > 1 and (change.scope == "layout" or fills_templates):
-            return Where(kind="template", name="the layout that the pages share")
+            return Where(kind="template", name=self._name_of_templates(pages, change))
         if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
             return Where(kind="target", name=self._site.short(target))
         if template and (is_most or (len(pages) > _FEW_PAGES and not template.is_sound(len(pages)))):
             return Where(kind="template", name=template.name)
+        return Where(kind="page", name=self._name_of_pages(pages))
+
+    def _name_of_templates(self, pages: Ids, change: Change) -> str:
+        """Name the few templates that have a fault, unless they make up most of the site."""
+        numbers = np.unique(self._groups.model.template[pages]).tolist()
+        is_few = len(numbers) <= _MAX_TEMPLATES_NAMED and numbers[0] >= 0 and 2 * len(pages) < self._search_pages
+        if change.scope == "layout" or not is_few:
+            return "the layout that the pages share"
+        return join_words(list(dict.fromkeys(pages_named(self._groups.model.templates[one].name) for one in numbers)))
+
+    def _name_of_pages(self, pages: Ids) -> str:
+        """Name many pages by the folder that has them all, and any others by the first."""
+        paths = (self._site.short(self._groups.urls.url_of(page)) for page in map(int, pages))
+        folder = first = next(paths)
+        for path in paths if len(pages) > _FEW_PAGES else ():
+            folder = commonprefix((folder, path)).partition("?")[0].rpartition("/")[0] + "/"
+            if folder == "/":
+                break
+        if len(pages) > _FEW_PAGES and folder != "/" and folder.startswith("/"):
+            return f"{len(pages):,} pages under {folder}"
         others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)
-        path = self._site.short(self._groups.urls.url_of(pages.item(0)))
-        return Where(kind="page", name=("the home page" if path == "/" else path) + others)
+        return ("the home page" if first == "/" else first) + others
 
     def _why(self, rule: Rule, pages: Ids, where: Where, template: _Template | None, counts: Counter[str]) -> str:
         """Say what the fault costs, whether its siblings are fine, and what else its fix ends."""
@@ -280,12 +314,10 @@ class TaskWriter:
         if rule.reach is not Reach.SITE and where.kind != "server":
             sentences.append(self._intent_of(pages))
         if where.kind == "page" and template and template.is_sound(len(pages)) and not rule.traits.compares_pages:
-            are = "is" if template.healthy == 1 else "are"
-            other = "The other" if template.healthy == template.judged - len(pages) else "Another"
-            name = _short_name(template.name)
-            sentences.append(
-                f"{other} {template.healthy:,} of the {name} {are} free of it, so look at the page's own data."
-            )
+            others, name = template.judged - len(pages), _short_name(template.name)
+            siblings = f"The other {others:,}" if template.healthy == others else f"Most of the other {others:,}"
+            whose = "this page's" if len(pages) == 1 else "these pages'"
+            sentences.append(f"{siblings} {name} do not have this fault, so look at {whose} own data.")
         if others_ended := [f"{count:,} of {rule_id}" for rule_id, count in counts.items() if rule_id != rule.id]:
             sentences.append(f"The same change ends other findings: {join_words(others_ended)}.")
         return " ".join(filter(None, sentences))
@@ -318,6 +350,15 @@ class TaskWriter:
 def _short_name(template: str) -> str:
     """Drop the example from a template's name, which beside another URL reads as part of the fault."""
     return template if template.startswith("pages like") else template.partition(" like /")[0]
+
+
+def _with_common_href(selector: str, snippet: str, common_target: str) -> str:
+    """Narrow a selector of plain links to those whose targets start alike, such as the share links of cards."""
+    start = re.sub(r"[^/?=]*$", "", common_target)
+    href = _HREF.match(snippet)
+    if len(start) > 1 and href and href[1].startswith(start) and "\\" not in start and _LAST_STEP_IS_LINK.search(selector):
+        return f'{selector}[href^="{start}"]'
+    return selector
 
 
 def _pages_of(parts: list[_Findings]) -> Ids:

@@ -21,7 +21,7 @@ class CauseReach(Struct, frozen=True, kw_only=True):
     is_site: bool = False
     component: str = ""  # As in "the footer".
     template: str = ""  # As in "product pages", if one template has all its pages.
-    template_pages: int = 0
+    template_pages: int = 0  # It is 0 if the number says nothing of the fault.
 
 
 @cache
@@ -42,7 +42,7 @@ def pages_named(template: str) -> str:
 
 def title_of(text: str, extent: CauseReach, *, is_gap: bool) -> str:
     """Return a cause's title: its text, with the pages or the component that it affects."""
-    is_alone = extent.pages == 1 and extent.template and not extent.component
+    is_alone = extent.pages == 1 and extent.template and extent.template_pages and not extent.component
     among = f" (1 of {extent.template_pages:,} {extent.template})" if is_alone else ""
     if not text.startswith(WHERE):
         if extent.component:
@@ -77,6 +77,8 @@ def _describe_pages(extent: CauseReach) -> str:
     name = "pages" if extent.is_every_page else extent.template
     if not name:
         return f"{extent.pages:,} pages"
+    if not extent.is_every_page and not extent.template_pages:
+        return f"{extent.pages:,} {name}"
     if extent.is_every_page or extent.pages >= extent.template_pages:
         return f"both {name}" if extent.pages == 2 else f"all {extent.pages:,} {name}"
     return f"{extent.pages:,} of {extent.template_pages:,} {name}"

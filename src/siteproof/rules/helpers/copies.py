@@ -20,7 +20,7 @@ _MAX_NAMED = 3
 
 UNTRANSLATED = SharedCause(
     "untranslated",
-    "{where} repeats another language's version untranslated",
+    "{where} shares untranslated text with another language's version",
     "Translate each page's title and text. Until then, point its canonical to the original and leave it out of the "
     "sitemap. Versions that rightly have the same words, as for two countries, should name each other with hreflang.",
 )

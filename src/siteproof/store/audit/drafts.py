@@ -37,7 +37,7 @@ _SELECT_DRAFTS = f"""SELECT leads.id, findings.pages, change, is_effect, leads.{
     FROM leads CROSS JOIN findings ON findings.id = leads.id"""
 _SAME_ON_EVERY_PAGE = "rule_id, severity, cause_id, target, key, detail, snippet, accepted, selector"
 
-Scope = Literal["named", "shared", "component", "template", "section", "page", "pages", "layout"]
+Scope = Literal["named", "shared", "component", "template", "section", "language", "page", "pages", "layout"]
 
 
 class Lead(msgspec.Struct, frozen=True, gc=False):

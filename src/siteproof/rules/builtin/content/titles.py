@@ -116,7 +116,7 @@ def meta_description_missing(page: Page) -> Findings:
     if not page.html.head_complete:
         yield HEAD_CUT_SHORT
     elif descriptions := page.html.descriptions:
-        yield Finding("The meta description is blank.", at=descriptions[0])
+        yield Finding("The meta description is blank.", at=descriptions[0], gap="{where} has a blank description")
     else:
         yield Finding("There is no meta description.", at=Seen('no <meta name="description">'))
 

@@ -56,6 +56,12 @@ def hreflang_not_reciprocal(page: Page, site: Site) -> Findings:
             yield Finding(detail, at=alternate, target=alternate.url, gap=gap)
 
 
+def _has_no_other_version(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether all of the page's alternates are gone, so that no set of entries is left to complete or correct."""
+    others = (one.url for one in page.alternates if not same_page(one.url, page.url))
+    return all(site.route(url).verdict is Verdict.BROKEN for url in others)
+
+
 @cross_page_rule(
     "hreflang-target-not-ok",
     Severity.HIGH,
@@ -66,6 +72,7 @@ def hreflang_not_reciprocal(page: Page, site: Site) -> Findings:
     explains=[
         Explains("sitemap-url-not-ok", by="at_target"),
         Explains("hreflang-missing-self", "hreflang-not-reciprocal", unless_common=True),
+        Explains("hreflang-missing-x-default", "hreflang-relative", when=_has_no_other_version),
     ],
     remedy=Remedy(markup=pointing_to_the_end, reword=gone_or_moved),
 )
