@@ -184,7 +184,59 @@ def test_a_link_that_a_template_makes_from_each_page_is_one_cause(added, href):
     assert cause.count == len(PATHS) - 1
 
 
+def translated(*edits, languages=("de",)):
+    """Return the shop with its products and articles in other languages too. Each edit changes one language's pages."""
+    routes = shop(linked(*(f"/{language}{path}" for language in languages for path in PATHS[4:])))
+    for language in languages:
+        for path in PATHS[4:]:
+            html = routes[path].replace(f'{{origin}}{path}"', f'{{origin}}/{language}{path}"')
+            for _, paths, old, new in (edit for edit in edits if edit[0] == language):
+                html = html.replace(old, new) if path in paths else html
+            routes[f"/{language}{path}"] = html
+    return routes
+
+
+def test_a_lack_in_one_language_is_one_cause_whatever_its_templates(added):
+    (cause,) = (one for one in added(translated(("de", PATHS, *NO_DESCRIPTION))) if "description-m" in one.rule_id)
+    assert cause.title == "14 pages under /de/ have no description"
+    assert (cause.where.name, cause.where.selector) == ("14 pages under /de/", "head")
+
+
+def test_a_stale_link_is_one_cause_though_its_slug_is_translated(added):
+    edits = [("de", *link_in(ARTICLES[0], "/de/anleitung")), ("fr", *link_in(ARTICLES[0], "/fr/notice"))]
+    routes = translated(*edits, ("de", *link_in(ARTICLES[1], "/de/preise")), languages=("de", "fr"))
+    causes = added(routes)
+    assert sorted(one.count for one in causes if one.rule_id == "broken-internal-link") == [1, 2]
+    (untranslated,) = (one for one in causes if "content-duplicate" in one.rule_ids)
+    assert untranslated.where.kind == "page"
+
+
+def test_the_markup_to_paste_has_neither_one_pages_url_nor_the_audited_host(added):
+    (layout,) = added(ROOTS["one canonical"][0])
+    assert layout.fixed_markup.startswith('<link rel="canonical" href="…">\n<!-- Build each')
+    (single,) = added(shop((ARTICLES[:1], '{origin}PATH"', '{origin}/"')))
+    assert single.fixed_markup == f'<link rel="canonical" href="https://…{ARTICLES[0]}">'
+
+
+def test_a_blank_description_is_another_change_than_none(added):
+    text = "All that there is to know about the page at PATH, and then some more."
+    causes = added(shop((PATHS[:12], *NO_DESCRIPTION), (ARTICLES, text, "")))
+    assert [one.pages for one in causes if one.title.endswith("have a blank description")] == [len(ARTICLES)]
+
+
+def test_a_selector_tells_a_cards_share_link_from_its_other_links(added):
+    (cause,) = added(in_cards('<a href="/share/SLUG">Share</a>'))
+    assert cause.where.selector.endswith('a[href^="/share/"]')
+
+
 APART = {
+    "two soft 404s": (
+        shop(
+            (PRODUCTS[:1], "A healthy page at PATH", "Page not found"),
+            (ARTICLES[:1], "A healthy page at PATH", "404 Not Found"),
+        ),
+        2,
+    ),
     "two links in a footer": (shop(in_footer("/gone-1", "/gone-2")), 2),
     "links in articles": (shop(*(link_in(one, f"/gone-{number}") for number, one in enumerate(ARTICLES))), 6),
     "one target in many places": (shop(in_footer("/gone"), link_in(ARTICLES[0], "/gone")), 1),
@@ -210,7 +262,7 @@ def test_there_are_as_many_causes_as_changes(added, routes, count):
 def test_a_page_of_a_sound_template_says_that_its_siblings_are_fine(added):
     (cause,) = added(shop((PRODUCTS[:1], *NOINDEX)))
     assert cause.title.endswith("(1 of 8 product pages)")
-    assert "The other 7 of the product pages are free of it" in cause.why
+    assert "The other 7 product pages do not have this fault" in cause.why
     assert (cause.where.kind, cause.where.name, cause.urgent) == ("page", PRODUCTS[0], True)
 
 

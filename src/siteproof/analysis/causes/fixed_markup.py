@@ -18,9 +18,10 @@ def safe_to_paste(markup: str, example: Example, *, is_for_many_pages: bool) -> 
     if is_for_many_pages and f'href="{example.url}"' in markup:
         markup = _FULL_HREF.sub('href="…"', markup)
         return f"{markup}\n<!-- Build each full URL from the page's own address on the live site. -->"
-    site, origin = example.site, origin_of(example.url)
-    is_live = needs_tls(site)
-    return markup if is_live or origin in example.snippet else markup.replace(origin, "https://…")
+    if needs_tls(example.site):  # The live site was audited.
+        return markup
+    own_url = re.compile(rf'{re.escape(origin_of(example.url))}(/[^"\s]*"?)')
+    return own_url.sub(lambda url: url[0] if url[0] in example.snippet else f"https://…{url[1]}", markup)
 
 
 def parent_of(markup: str | None) -> str | None:

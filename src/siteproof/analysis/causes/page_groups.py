@@ -66,7 +66,7 @@ class PageGroups:
         return sum(self.model.templates[one].pages for one in set(self.model.template[page_ids].tolist()) if one >= 0)
 
     def are_unrelated(self, page_ids: Ids) -> bool:
-        """Whether these are a few error pages. They look alike, so their template does not show that one code made them."""
+        """Whether these are a few error pages. All such pages look alike, so their template proves nothing."""
         if len(page_ids) > _MAX_UNRELATED:
             return False
         templates = [self.model.template_of(page) for page in page_ids.tolist()]

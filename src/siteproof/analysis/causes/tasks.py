@@ -40,7 +40,6 @@ _URGENT_SHARE = 0.05  # A medium cause is urgent if it has this share of the pag
 _FIXED_PLACES = {"server": "the server's configuration", "robots": "robots.txt", "sitemap": "the sitemap"}
 _FIRST_SENTENCE = re.compile(r".*?\.(?= [A-Z\"<]|$)")
 _HREF = re.compile(r'<a\s(?:[^>]*\s)?href="([^"]*)"')
-_LAST_STEP_IS_LINK = re.compile(r"(^| )a$")
 _HEADER = re.compile(r"[A-Z][\w-]*: ")
 
 
@@ -134,10 +133,11 @@ class TaskWriter:
         if fixed_markup := self._fixed_markup(rule, roots, example):
             fixed_markup = safe_to_paste(fixed_markup, example, is_for_many_pages=len(own_pages) > 1)
         if where.kind in ("component", "template", "page"):
-            is_exact = is_one_target or (len(own_pages) == 1 and not slot_selector)  # The first one's selector fits all.
+            # Whether the first finding's selector fits all.
+            is_exact = is_one_target or (len(own_pages) == 1 and not slot_selector)
             if len(own_pages) > 1 and slot_selector and selector and ":nth-" in selector:
                 is_exact = False  # A position differs from page to page.
-            common = self._site.short(commonprefix([part.common_target for part in of_rule]))
+            common = self._site.short(_common_start([part.common_target for part in of_rule]))
             selector = selector if is_exact and selector else _with_common_href(slot_selector, snippet, common)
             where = Where(kind=where.kind, name=where.name, selector=selector or parent_of(fixed_markup))
 
@@ -178,7 +178,7 @@ class TaskWriter:
             key = (draft.is_effect, Severity(draft.severity).rank, self._order[draft.rule_id])
             part = parts.get(key) or parts.setdefault(key, _Findings(draft, common_target=draft.target or ""))
             if not (draft.target or "").startswith(part.common_target):
-                part.common_target = commonprefix((part.common_target, draft.target or ""))
+                part.common_target = _common_start((part.common_target, draft.target or ""))
             part.count += len(draft.pages)
             part.pages.add(draft.pages)
             part.spots[draft.spot] += len(draft.pages)
@@ -229,6 +229,8 @@ class TaskWriter:
         is_most = template and template.is_at_fault(len(pages))
         is_odd = template and is_about_page and (len(pages) > 1 or template.healthy > template.judged / 2)
         name = template.name if template and is_most else _short_name(template.name) if template and is_odd else ""
+        if change.scope == "language" and (folder := self._folder_of(pages)):
+            name = f"pages under {folder}"
         # A page's twin may only be unread, so those without a finding are not counted as sound.
         is_counted = template and (not rule.traits.compares_pages or len(pages) >= template.judged)
         return CauseReach(
@@ -296,16 +298,21 @@ class TaskWriter:
 
     def _name_of_pages(self, pages: Ids) -> str:
         """Name many pages by the folder that has them all, and any others by the first."""
-        paths = (self._site.short(self._groups.urls.url_of(page)) for page in map(int, pages))
-        folder = first = next(paths)
-        for path in paths if len(pages) > _FEW_PAGES else ():
-            folder = commonprefix((folder, path)).partition("?")[0].rpartition("/")[0] + "/"
-            if folder == "/":
-                break
-        if len(pages) > _FEW_PAGES and folder != "/" and folder.startswith("/"):
+        if len(pages) > _FEW_PAGES and (folder := self._folder_of(pages)):
             return f"{len(pages):,} pages under {folder}"
+        first = self._site.short(self._groups.urls.url_of(pages.item(0)))
         others = f" and {counted(len(pages) - 1, 'other page')}" * (len(pages) > 1)
         return ("the home page" if first == "/" else first) + others
+
+    def _folder_of(self, pages: Ids) -> str:
+        """Return the folder below the root that has all the pages, if there is one."""
+        paths = (self._site.short(self._groups.urls.url_of(page)) for page in map(int, pages))
+        folder = next(paths)
+        for path in paths:
+            folder = _common_start((folder, path)).partition("?")[0].rpartition("/")[0] + "/"
+            if folder == "/" or not folder.startswith("/"):
+                return ""
+        return folder
 
     def _why(self, rule: Rule, pages: Ids, where: Where, template: _Template | None, counts: Counter[str]) -> str:
         """Say what the fault costs, whether its siblings are fine, and what else its fix ends."""
@@ -352,13 +359,17 @@ def _short_name(template: str) -> str:
     return template if template.startswith("pages like") else template.partition(" like /")[0]
 
 
+def _common_start(urls: Sequence[str]) -> str:
+    return commonprefix(urls)  # noqa: RUF071 - They are URLs, and may part in their query.
+
+
 def _with_common_href(selector: str, snippet: str, common_target: str) -> str:
     """Narrow a selector of plain links to those whose targets start alike, such as the share links of cards."""
     start = re.sub(r"[^/?=]*$", "", common_target)
     href = _HREF.match(snippet)
-    if len(start) > 1 and href and href[1].startswith(start) and "\\" not in start and _LAST_STEP_IS_LINK.search(selector):
-        return f'{selector}[href^="{start}"]'
-    return selector
+    is_written_so = href and href[1].startswith(start) and "\\" not in start
+    is_narrower = len(start) > 1 and selector.rpartition(" ")[2] == "a"
+    return f'{selector}[href^="{start}"]' if is_written_so and is_narrower else selector
 
 
 def _pages_of(parts: list[_Findings]) -> Ids:

@@ -7,7 +7,7 @@ from siteproof.model.results.findings import Category, Finding, NotChecked, Seen
 from siteproof.model.results.rule_traits import Traits
 from siteproof.model.text import shorten
 from siteproof.model.url.parsing import is_written_in_full, resolve, same_page
-from siteproof.rules.causes import Remedy
+from siteproof.rules.causes import Example, Remedy
 from siteproof.rules.helpers.audit_kinds import ADDRESS_UNKNOWN
 from siteproof.rules.helpers.evidence import describe_route, join_words
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
@@ -30,6 +30,17 @@ def _has_social_tags(page: Page) -> bool | NotChecked:
     return bool(html.structured.social) or any(asset.kind is AssetKind.SHARED for asset in html.assets)
 
 
+def _missing_tags(page: Page) -> list[str]:
+    tags = page.html.structured.social
+    has_image = "og:image" in tags or "og:image:url" in tags
+    return ["og:title"] * ("og:title" not in tags) + ["og:image"] * (not has_image)
+
+
+def _tags_to_add(example: Example) -> str | None:
+    page = example.site.page(example.url)
+    return "\n".join(f'<meta property="{tag}" content="…">' for tag in _missing_tags(page)) if page else None
+
+
 @page_rule(
     "open-graph-missing",
     Severity.LOW,
@@ -41,7 +52,7 @@ def _has_social_tags(page: Page) -> bool | NotChecked:
         "Sphinx": "add the sphinxext-opengraph extension.",
     },
     traits=Traits(parts=("open_graph",)),
-    remedy=Remedy(markup='<meta property="og:title" content="…">\n<meta property="og:image" content="…">'),
+    remedy=Remedy(markup=_tags_to_add),
 )
 def open_graph_missing(page: Page) -> Findings:
     """The page has no Open Graph title or image.
@@ -50,10 +61,7 @@ def open_graph_missing(page: Page) -> Findings:
 
     Fix: add <meta property="og:title"> and <meta property="og:image"> to the head.
     """
-    tags = page.html.structured.social
-    missing = ["og:title"] * ("og:title" not in tags) + ["og:image"] * tags.keys().isdisjoint(
-        ("og:image", "og:image:url")
-    )
+    missing = _missing_tags(page)
     if not page.html.head_complete:
         yield HEAD_CUT_SHORT
     elif missing:

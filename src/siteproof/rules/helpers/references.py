@@ -60,7 +60,7 @@ def dead_link_pattern(page: Page, link: Link, target: str, site: Site) -> Shared
         if found and before.endswith(("/", "=")) and after[:1] in ("", "/", ".", "?", "&"):
             pattern = shorten(f"{before}{{page}}{after.partition('&')[0]}", 150)
             title = f"{{where}} links to URLs like {pattern}, which do not work"
-            return SharedCause(f"links like {pattern}", title, _IN_THE_TEMPLATE, _FEWEST_MADE_FROM_PAGE)
+            return SharedCause(f"links like {pattern.rstrip('/')}", title, _IN_THE_TEMPLATE, _FEWEST_MADE_FROM_PAGE)
     return site.once(_made_from_an_item, target, " ".join(link.text.split())) if site.is_internal(target) else None
 
 

@@ -25,6 +25,7 @@ _OF_A_PAGE_WITHOUT_CONTENT = (
     *("title-length", "meta-description-missing", "meta-description-length", "h1-missing", "main-landmark-missing"),
     *("canonical-missing", "open-graph-missing", "schema-missing", "article-author-missing", "article-date-missing"),
     *("page-missing-from-sitemap", "orphan-page", "dead-end-page", "hreflang-missing", "open-graph-url-mismatch"),
+    "heading-order",
 )
 
 
