@@ -224,6 +224,19 @@ def test_a_blank_description_is_another_change_than_none(added):
     assert [one.pages for one in causes if one.title.endswith("have a blank description")] == [len(ARTICLES)]
 
 
+def test_twins_take_in_a_canonical_that_only_they_lack(added):
+    routes = shop(linked(f"{ARTICLES[0]}?via=home"), (ARTICLES[:1], 'rel="canonical"', 'rel="author"'))
+    (cause,) = added(routes | {f"{ARTICLES[0]}?via=home": routes[ARTICLES[0]]})
+    assert "canonical-missing" in cause.rule_ids
+
+
+def test_a_copied_section_is_one_cause_with_its_products(added):
+    causes = added(copied(shop(linked(*(f"/old{one}" for one in PATHS))), {f"/old{one}": one for one in PATHS}))
+    (cause,) = (one for one in causes if "content-duplicate" in one.rule_ids)
+    assert (cause.title, cause.pages) == ("The same pages are served under / and /old/", 2 * len(PATHS))
+    assert "canonical-missing" not in cause.rule_ids
+
+
 def test_a_selector_tells_a_cards_share_link_from_its_other_links(added):
     (cause,) = added(in_cards('<a href="/share/SLUG">Share</a>'))
     assert cause.where.selector.endswith('a[href^="/share/"]')

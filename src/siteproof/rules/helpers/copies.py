@@ -75,7 +75,7 @@ def twins(urls: Sequence[str], site: Site, *, same_content: bool = True) -> Copi
     return Copies(None, UNTRANSLATED) if _are_languages(urls) else NO_COPIES
 
 
-def copied_section(urls: Sequence[str], *, is_product: bool) -> SharedCause | None:
+def copied_section(urls: Sequence[str], site: Site, *, is_product: bool) -> SharedCause | None:
     """Return the cause of copies that have the same path below different folders, as in /old/a and /new/a."""
     paths = [[*filter(None, path_of(url).split("/"))] for url in urls]
     common = 0
@@ -84,7 +84,7 @@ def copied_section(urls: Sequence[str], *, is_product: bool) -> SharedCause | No
     folders = sorted({"/".join(["", *path[: len(path) - common], ""]) for path in paths})
     if len(folders) < 2 or not (common or len(folders) == 2):
         return None
-    if is_product and common:
+    if is_product and common and not site.once(_have_one_front_page, origin_of(urls[0]), folders[0], folders[1]):
         fix = "Give each product one URL, and name it in the canonical of the others."
         return SharedCause("products in several folders", "{where} shows products under several URLs", fix, 2)
     return SharedCause(
@@ -93,6 +93,15 @@ def copied_section(urls: Sequence[str], *, is_product: bool) -> SharedCause | No
         "Keep one section, and redirect each page of the other to its counterpart, or name that in its canonical.",
         fewest=2,
     )
+
+
+def _have_one_front_page(site: Site, origin: str, *folders: str) -> bool:
+    """Whether the folders' own pages are copies too, so that all below them is, and not only their products."""
+    first, second = (site.page(origin + folder) or site.page(origin + folder.rstrip("/")) for folder in folders)
+    if not (first and second and first.status == second.status == 200):
+        return False
+    headings = [(one.title.value, one.h1.value) for one in (first, second) if one.title and one.h1]
+    return first.html.content_hash == second.html.content_hash or (len(headings) == 2 and headings[0] == headings[1])
 
 
 def _address(url: str) -> tuple[str, str]:

@@ -48,6 +48,11 @@ def _is_one_of_its_urls(page: Page, finding: Finding, site: Site) -> bool:
     return finding.shared not in (None, UNTRANSLATED)
 
 
+def _needs_a_canonical(page: Page, finding: Finding, site: Site) -> bool:
+    """Whether a canonical would join the page with its copies, on a site whose layout writes canonicals."""
+    return finding.shared != UNTRANSLATED and bool(site.home and site.home.canonical)
+
+
 def _has_h1_in_title(page: Page, finding: Finding, site: Site) -> bool:
     return bool(page.h1 and page.title and page.h1.value.strip("¶# ") in page.title.value)
 
@@ -66,6 +71,7 @@ OF_A_COPY = (
     Explains("title-duplicate", "meta-description-duplicate", "h1-duplicate", "content-near-duplicate"),
     Explains("page-missing-from-sitemap", "orphan-page", when=_is_unlisted_copy),
     Explains("open-graph-url-mismatch", "orphan-page", when=_is_one_of_its_urls, unless_common=True),
+    Explains("canonical-missing", when=_needs_a_canonical, unless_common=True),
     Explains("hreflang-missing-self", "hreflang-not-reciprocal", when=_is_second_url),
 )
 """What ends with a page's copy, once that redirects or has a canonical."""
@@ -235,7 +241,11 @@ def _copies(urls: Sequence[str], page: Page, site: Site, *, same_content: bool =
     found, probe = twins(urls, site, same_content=same_content), site.record.probes.missing_page
     if not found.shared and probe and probe.status == 200 and site.home and site.home.url in urls:
         return Copies(None, NO_404_STATUS)  # The server answers any URL with the home page.
-    return found if found.shared else Copies(None, copied_section(urls, is_product=page.page_type is PageType.PRODUCT))
+    return (
+        found
+        if found.shared
+        else Copies(None, copied_section(urls, site, is_product=page.page_type is PageType.PRODUCT))
+    )
 
 
 def _describe_competitors(sharers: Sharers, page: Page, site: Site, *, series_may_share: bool = False) -> str:
