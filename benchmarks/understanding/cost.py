@@ -20,19 +20,23 @@ _ROOT = Path(__file__).parents[2]
 
 
 def try_cost(against: str) -> Iterator[Case]:
-    """`against` is a checkout or a commit. The versions take turns, and the cheapest run of each counts."""
+    """`against` is a checkout or a commit. The versions take turns, and the cheapest run of each counts.
+
+    Neither keeps HTML in the comparison. What that adds to this version is measured apart.
+    """
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         sources = [_source_of(against, scratch), _ROOT / "src"]
         for source in sources:
             compileall.compile_dir(source, quiet=1)
+        runs = [*((source, _without_html(source)) for source in sources), (sources[-1], [])]
         make_site.write(scratch / "made", _PAGES)
         for title, root in (("the made site", scratch / "made"), ("the Python manual", MANUAL)):
             with Nginx(root) as server:
-                rounds = [[_cpu_seconds(source, server.origin, scratch) for source in sources] for _ in range(_REPEATS)]
-            old, new = map(min, zip(*rounds, strict=True))
-            note = f"{new / old - 1:+.1%} CPU ({old:.2f} s to {new:.2f} s)"
-            details = [f"{first:.2f} s to {second:.2f} s" for first, second in rounds]
+                rounds = [[_cpu_seconds(*run, server.origin, scratch) for run in runs] for _ in range(_REPEATS)]
+            old, new, with_html = map(min, zip(*rounds, strict=True))
+            note = f"{new / old - 1:+.1%} CPU ({old:.2f} s to {new:.2f} s), and {with_html / new - 1:+.1%} to keep HTML"
+            details = [f"{first:.2f} s to {second:.2f} s" for first, second, _ in rounds]
             yield Case(title, "pass" if new <= old * MAX_CPU_GROWTH else "FAIL", note, details)
 
 
@@ -45,8 +49,14 @@ def _source_of(version: str, scratch: Path) -> Path:
     return scratch / "old" / "src"
 
 
-def _cpu_seconds(source: Path, origin: str, scratch: Path) -> float:
+def _without_html(source: Path) -> list[str]:
+    """Return the flag that keeps no HTML, if the version has one."""
+    settings = source / "siteproof" / "model" / "config" / "settings.py"
+    return ["--no-keep-html"] if "keep_html" in settings.read_text(encoding="utf-8") else []
+
+
+def _cpu_seconds(source: Path, extra: list[str], origin: str, scratch: Path) -> float:
     shutil.rmtree(scratch / "data", ignore_errors=True)
     flags = ["--allow-private", "--no-external-links", "--max-pages", str(_PAGES), "--data-dir", "data"]
-    command = ["env", f"PYTHONPATH={source}", sys.executable, "-m", "siteproof", "audit", f"{origin}/", *flags]
+    command = ["env", f"PYTHONPATH={source}", sys.executable, "-m", "siteproof", "audit", f"{origin}/", *flags, *extra]
     return measure(command, scratch, scratch / "output").cpu_seconds
