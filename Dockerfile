@@ -10,9 +10,11 @@ RUN python -m venv /opt/siteproof \
 FROM python:3.11-slim-bookworm
 
 # No versions, since Debian withdraws a Chromium when it has a security update. tini reaps what a browser leaves behind.
+# Noto lets a PDF show titles in any script.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium-headless-shell fonts-dejavu-core tini \
+    && apt-get install --yes --no-install-recommends chromium-headless-shell tini \
+        fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home siteproof \
     && install -d -o siteproof -g siteproof /data /storage

@@ -23,6 +23,7 @@ SECRET = "9f8Kq2LmZx7Vb4Nc1Rt6Yw3Hd5Gs0Pj8"
         ("<meta name='csrf-token' content='%s'>", "/abcdefgh=="),
         ('<script nonce="%s">', "a1b2c3d4e5f6"),
         ('<script>var c = {"apiKey": "%s"}</script>', "a1b2c3d4e5f6"),
+        ('<script>var c = {"password": "%s"}</script>', "hunter22"),
         ('<script>push("{\\"sessionId\\":\\"%s\\"}")</script>', "a1b2c3d4e5f6"),
         ("<script>t = `%s`</script>", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl"),
         ('<a href="/a?token=%s">a</a> Your code is <b>%s</b>', "a1b2c3d4e5f6"),
@@ -42,6 +43,7 @@ def test_a_secret_gets_a_star_for_each_character(markup, secret):
         f'<img src="data:image/png;base64,{SECRET}/{SECRET}">',
         '<script>gtag("config", "G-4F7K2LM9QX"); var token = "placeholder-value"</script>',
         '<a href="/blog/2024/ten-ways-to-brew-tea?page=2&utm_source=newsletter" class="Button_primary__x8Kq2">',
+        '<script>var labels = {"password": "Passwort"}; token = parts[12].trim()</script>',
         '<input name="q" value="green-tea"><p>Write to mailto:shop@example.com</p>',
     ],
 )

@@ -14,6 +14,8 @@ from siteproof.model.lists.query import Query
 from siteproof.report.formats import xlsx
 from siteproof.store.lists import table
 from tests.support.listed_site import FORMULA, SECRETS, paths
+from tests.support.pages import page
+from tests.support.server import Reply
 
 RELEASED_AUDIT = Path(__file__).parents[2] / "released/format-1/audits/0a420c11571f.sqlite"
 
@@ -73,6 +75,21 @@ def test_every_column_filters_and_sorts_as_its_records_do(shop, name):
         assert shop.count_by(name, column.name)[value] == values.count(value)
 
 
+def test_an_empty_list_is_null_and_true_may_be_quoted(shop):
+    with_price = [one for one in shop.pages() if one.extracted.get("price")]
+    assert list(shop.pages(where='"extracted.price" is not null')) == with_price != []
+    assert shop.pages(where='"extracted.price" IS NULL').total == shop.pages().total - len(with_price)
+    assert list(shop.pages(where="indexable = 'False'")) == list(shop.pages(where="not indexable")) != []
+    assert shop.pages(where="title = 'state = ''x'' and depth = null'").total == 0
+
+
+def test_a_page_that_refused_access_is_not_called_unindexable(serve, audit):
+    result = audit(serve({"/": page("/", "/members", "/gone"), "/members": Reply("", 403)}))
+    members, gone = page_at(result, "/members"), page_at(result, "/gone")
+    assert (members.indexable, members.not_indexable_because, gone.indexable) == (None, None, False)
+    assert list(result.pages(where="not indexable")) == [gone]
+
+
 def test_order_limit_and_offset(shop):
     ranks = [one.severity.rank for one in shop.issues(sort="severity", descending=True)]
     assert ranks == sorted(ranks, reverse=True)
@@ -97,6 +114,10 @@ def test_search_trims_and_folds_case(shop):
         ("titel = 'x'", "Did you mean title?"),
         ("\"titel\" != 'x'", "Did you mean title?"),
         ('title = "Tea"', "single quotes"),
+        ("page_type = 'prodcut'", "Did you mean product?"),
+        ("state not in ('fetched', 'Blocked')", "Did you mean blocked?"),
+        ("url like '/blog/%'", "url like '%/blog/%'"),
+        ("title != NULL", "title is null"),
         ("words > 3", "Did you mean word_count?"),
         ("url in (select url from urls)", "only read the list of pages"),
         ("exists (select 1 from links)", "only read the list of pages"),

@@ -7,6 +7,7 @@ import pytest
 
 import siteproof
 from siteproof.model.url.parsing import path_and_query
+from siteproof.store import url_secrets
 from tests.support.browser import need_chromium
 from tests.support.isolation import isolate
 from tests.support.pages import page, sitemap
@@ -15,10 +16,13 @@ from tests.support.stored_bytes import contents
 
 FORMAT_1 = next((Path(__file__).parents[2] / "released/format-1/audits").glob("*.sqlite"))
 URL_TOKEN, FORM_TOKEN, COOKIE = "k3Jd92hfQz81LmPa", "f0rm5ecret7Value", "c00k1e5ecretValue9"
+PASSWORD, PLAIN_TOKEN = "hunter22", "open-sesame-please"
 STRIPE_KEY = "sk_live_" + "4eC39HqLyjWDarjtT1zdp7dc"
 PUBLIC_ID = "9f8Kq2LmZx7Vb4Nc1Rt6Yw3Hd5Gs0Pj8"
 SECRETS = f"""<a href="/tea?token={URL_TOKEN}">tea</a><input type=hidden name="csrf" value="{FORM_TOKEN}"><script>
-k = "{STRIPE_KEY}"; s = "{COOKIE}"</script> See /tea?token={URL_TOKEN} é<img src="/secrets.png">"""
+k = "{STRIPE_KEY}"; s = "{COOKIE}"</script> See /tea?token={URL_TOKEN} é<img src="/secrets.png">
+<input value="{PASSWORD}" type=password>
+<img src="/a.png?sig={PLAIN_TOKEN}" alt=""><img src="/a.png?auth=none" alt="">"""
 TEA = """<p class="price">Free <b>ship</b>ping:  12&nbsp;€, it’s Café</p>
 <p class="price">Price: 30 €</p><script>hiddenWord()</script>"""
 
@@ -39,7 +43,7 @@ ROUTES = {
     "/old": redirect("/tea"),
     "/down": Reply(f"<h1>Database down</h1><p>{STRIPE_KEY}", 500),
     "/long": page("/long", words=5000),
-    f"/{PUBLIC_ID}": page("/public", body=f"<p>Your code is {URL_TOKEN}</p>", canonical=None),
+    f"/{PUBLIC_ID}": page("/public", body=f"<p>Your code is {URL_TOKEN}, {PLAIN_TOKEN} or none.</p>", canonical=None),
     "/sitemap.xml": sitemap(f"/{PUBLIC_ID}"),
 }
 
@@ -90,7 +94,7 @@ def test_a_page_without_html_says_why(kept, url, options, code, words):
 
 
 def test_no_secret_is_shown_or_stored_or_found(kept, tmp_path):
-    assert not [one for one in (FORM_TOKEN, COOKIE, STRIPE_KEY) if one.encode() in contents(kept.path)]
+    assert not [one for one in (FORM_TOKEN, COOKIE, STRIPE_KEY, PASSWORD) if one.encode() in contents(kept.path)]
     assert URL_TOKEN not in kept.source("/secrets").html
     for within in ("source", "text"):
         assert paths(kept.search(f"token={URL_TOKEN[0]}", within=within)) == []
@@ -99,6 +103,28 @@ def test_no_secret_is_shown_or_stored_or_found(kept, tmp_path):
     assert URL_TOKEN.encode() not in contents(tmp_path / "copy.sqlite")
     with siteproof.open_audit(tmp_path / "copy.sqlite") as copy:
         assert [copy.source(path) for path in ("/", "/secrets")] == [kept.source(path) for path in ("/", "/secrets")]
+
+
+@pytest.mark.parametrize("keys_to_scan_for", [0, 20])
+def test_a_token_of_one_pages_url_is_masked_where_another_shows_it_alone(kept, monkeypatch, keys_to_scan_for):
+    monkeypatch.setattr(url_secrets, "_MAX_KEYS_TO_SCAN_FOR", keys_to_scan_for)
+    assert (
+        f"Your code is {'*' * len(URL_TOKEN)}, {'*' * len(PLAIN_TOKEN)} or none." in kept.source(f"/{PUBLIC_ID}").html
+    )
+    for within in ("source", "text"):
+        assert [kept.search(secret[:8], within=within).total for secret in (URL_TOKEN, PLAIN_TOKEN)] == [0, 0]
+
+
+def test_a_copy_leaves_out_html_that_was_read_with_credentials(serve, audit, tmp_path):
+    site = serve({"/": page("/", body='<script>account = {"iban": "DE02 1203"}</script>')})
+    result = audit(site, headers={"Cookie": "session=c00k1e5ecretValue9"})
+    result.write_report(tmp_path / "copy.sqlite")
+    assert result.search("DE02 1203").total == 1
+    assert b"DE02 1203" not in contents(tmp_path / "copy.sqlite")
+    with siteproof.open_audit(tmp_path / "copy.sqlite") as copy:
+        assert list(copy.issues()) == list(result.issues())
+        with pytest.raises(siteproof.InputError, match="it is a copy, and the site was read with credentials"):
+            copy.source("/")
 
 
 @pytest.mark.parametrize(

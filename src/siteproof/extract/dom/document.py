@@ -9,7 +9,7 @@ from turbohtml import Document, Element, Text
 
 from siteproof.model.encoding import unicode_encoding
 from siteproof.model.text import collapse, shorten
-from siteproof.model.url.secrets import mask_passwords
+from siteproof.model.url.secrets import MASK, is_secret_name, mask_passwords
 
 _MAX_SNIPPET_CHARS = 240
 
@@ -81,8 +81,17 @@ def start_tag(element: Element) -> str:
 
 
 def _format_start_tag(element: Element) -> str:
-    attributes = [f' {name}="{collapse(element.attr(name) or "", 1000)}"' for name in islice(element.attrs, 12)]
-    return snippet_of(f"<{element.tag}{''.join(attributes)}>")
+    values = {name: collapse(element.attr(name) or "", 1000) for name in islice(element.attrs, 12)}
+    if values.get("value") and _is_secret_field(element):
+        values["value"] = MASK
+    attributes = "".join([f' {name}="{value}"' for name, value in values.items()])
+    return snippet_of(f"<{element.tag}{attributes}>")
+
+
+def _is_secret_field(element: Element) -> bool:
+    """Whether the element's name, id or type says that its value is a password or a token, as in `user[password]`."""
+    names = (element.attr(attribute) or "" for attribute in ("name", "id", "type"))
+    return any(is_secret_name(name.rstrip("]").rpartition("[")[2]) for name in names)
 
 
 def own_text(element: Element) -> str:

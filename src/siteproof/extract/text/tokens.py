@@ -27,6 +27,7 @@ _SHORT_QUERY = re.compile(rb"""\?[^\s"'<>`]{5,14}(?![^\s"'<>`])""")
 _SHORT_LOGIN = re.compile(rb"""://[^\s"'<>`/]{3,12}@[\w\[]""")
 _GIVEN_VALUE = re.compile(rb"""[:=] ?(?:\\?["'`])?([^\s"'`<>\\]{8,})""")
 _FIELD_NAME = re.compile(rb"""\s(?:name|id|type)=["']?([\w.\[\]:-]+)""", re.IGNORECASE)
+_HAS_A_DIGIT = re.compile(rb"\d")
 _REVERSED_NAME = re.compile(rb"[\w.-]*")
 _FIELD_VALUES = ("value", "content")
 
@@ -90,8 +91,14 @@ def _secrets(data: bytes) -> Iterator[tuple[Span, bool]]:
         if name.lower() in _FIELD_VALUES:
             if any(map(is_secret_name, _field_names(data, value.start()))):
                 yield value.span(1), False
-        elif is_secret_name(name) and looks_generated(value[1].decode(errors="replace")):
+        elif is_secret_name(name) and _may_be_secret(value):
             yield value.span(1), False
+
+
+def _may_be_secret(value: re.Match[bytes]) -> bool:
+    """Whether what a secret's name is given is a value, and not a label such as "Password" or some code."""
+    is_quoted = value.string[value.start(1) - 1] in b"\"'`"
+    return bool(is_quoted and _HAS_A_DIGIT.search(value[1])) or looks_generated(value[1].decode(errors="replace"))
 
 
 def _long_words(data: bytes) -> Iterator[slice]:

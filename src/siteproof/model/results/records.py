@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from siteproof.model.errors import SiteproofError
-from siteproof.model.facts.outcomes import BlockReason, State
+from siteproof.model.facts.outcomes import UNVERIFIED_STATUSES, BlockReason, State
 from siteproof.model.markup.loading import AssetKind
 from siteproof.model.results.columns import SENTENCE_WIDTH, URL_WIDTH, PageColumn, declared_columns
 from siteproof.model.results.findings import Category, Outcome, Severity
@@ -221,6 +221,13 @@ class Exclusion(StrEnum):
 _LENGTH = "iif(visits.word_count IS NULL, NULL, coalesce(length(visits.{}), 0))"
 
 
+# A refusal of this crawler says nothing about what a search engine gets.
+_IS_INDEXABILITY_KNOWN = (
+    "word_count IS NOT NULL OR "
+    f"(state = 'fetched' AND status < 600 AND status NOT IN {(200, *sorted(UNVERIFIED_STATUSES))})"
+)
+
+
 class PageInfo(Struct, kw_only=True, frozen=True):
     """One URL of the site. `depth` is in clicks from the start, and `equity` is 1 for an average page.
 
@@ -259,8 +266,8 @@ class PageInfo(Struct, kw_only=True, frozen=True):
         PageColumn(
             "visits",
             "coalesce(visits.indexable, 0)",
-            known_if="word_count IS NOT NULL OR status != 200",
-            help="Whether search engines may index it.",
+            known_if=_IS_INDEXABILITY_KNOWN,
+            help="Whether search engines may index it. Null if it was not read, or access was refused.",
         ),
     ]
     in_sitemap: Annotated[
@@ -311,6 +318,7 @@ class PageInfo(Struct, kw_only=True, frozen=True):
         PageColumn(
             "page_columns",
             "iif(visits.status != 200, iif(visits.redirects_to, 'redirect', 'status'), not_indexable_because)",
+            known_if=_IS_INDEXABILITY_KNOWN,
             width=12,
             help="Null unless `indexable` is false.",
         ),

@@ -53,7 +53,7 @@ _PASSWORD_PARAMETER = re.compile(
 )
 _SECRET_FIELD = re.compile(
     rf"""
-    (?: \ (?: name | id )=" {_SECRET_NAME} " (?: \ [\w-]++="[^"]{{,200}}+" ){{,4}}? \ (?: value | content )
+    (?: \ (?: name | id | type )=" {_SECRET_NAME} " (?: \ [\w-]++="[^"]{{,200}}+" ){{,4}}? \ (?: value | content )
       | \ {_SECRET_NAME} )
     =" ( [^"\s]{{8,}}+ )
     """,

@@ -51,6 +51,8 @@ def _blocks(audit: Reportable, *, is_short: bool) -> Iterator[str]:
     """Yield the report's paragraphs. A short one has no coverage or templates, and only each cause's fix."""
     summary, notice = audit.summary, cut_short_notice(audit)
     yield f"## Audit of {markdown_code(subject(audit), _NAME_CHARS)}"
+    if audit.segment_name:
+        yield f"Segment: {markdown_code(audit.segment_name, _NAME_CHARS)}"
     if notice:
         yield f"> **Partial audit.** {markdown_text(notice, _SENTENCE_CHARS)}"
     yield _score(summary)

@@ -5,12 +5,14 @@ from siteproof.model.facts.source import Source
 from siteproof.model.results.sources import PageSource
 from siteproof.model.text import storable
 from siteproof.model.url.parsing import resolve
+from siteproof.store.audit.export import is_copy_without_html
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.lists.pages import PageList
 from siteproof.store.lists.urls import ids_of_url
 from siteproof.store.masking import Masker
 from siteproof.store.queries.results import StoredResults
 from siteproof.store.queries.sources import has_html, kept_html, unpack_source
+from siteproof.store.url_secrets import url_secrets
 
 _FIRST_FACTS_WITH_HTML = 2
 
@@ -23,6 +25,8 @@ def no_html_error(file: AuditFile) -> InputError | None:
         why, next_action = "an earlier siteproof made it, and kept none", "Audit the site again."
     elif not file.settings().keep_html:
         why, next_action = "it was told to keep none", "Audit the site again with keep_html on."
+    elif is_copy_without_html(file):
+        why, next_action = "it is a copy, and the site was read with credentials", "Use the original audit."
     else:
         why, next_action = "it read no page", "Audit the site again."
     return InputError("no_html", f"This audit holds no HTML: {why}.", next_action)
@@ -30,7 +34,7 @@ def no_html_error(file: AuditFile) -> InputError | None:
 
 def shown_source(file: AuditFile, blob: bytes, masker: Masker) -> Source:
     """Unpack a document as it may be shown: the ids of public pages are readable, and other tokens are not."""
-    source = unpack_source(file, blob)
+    source = url_secrets(file).masked(unpack_source(file, blob))
     if source.tokens:
         source.html, source.tokens = source.html_with(lambda token: masker.is_public(token.text)), []
     return source

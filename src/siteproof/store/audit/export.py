@@ -15,13 +15,23 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
+from siteproof.model.config.headers import carry_credentials
 from siteproof.model.facts.source import Source
-from siteproof.model.url.secrets import MASK, digest_of, digest_secrets, is_secret_header, mask_password_parameters
+from siteproof.model.url.secrets import (
+    MASK,
+    digest_of,
+    digest_secrets,
+    is_secret_header,
+    mask_password_parameters,
+    mask_secrets,
+)
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.packing import Packer
 from siteproof.store.audit.schema import AUDIT_FORMAT
 from siteproof.store.database import connect, store_errors
 from siteproof.store.masking import Masker
+from siteproof.store.queries.sources import has_html
+from siteproof.store.url_secrets import UrlSecrets, url_secrets
 
 # Audits are compared by these columns, so they may change only as `digest_secrets` alone would change them.
 _IDENTITY_COLUMNS = ("url", "target", "key", "paths")
@@ -39,6 +49,8 @@ def export_audit(path: Path, out: BinaryIO, failed_gate: Mapping[str, list[int]]
 
     The copy cannot be resumed: its checkpoint is dropped, since that holds cookies. `failed_gate` has the identities,
     by rule id, of the findings that the copy must not excuse as a baseline.
+
+    HTML that was read with credentials is left out. It can hold an account's data, which no pattern recognises.
     """
     with tempfile.TemporaryDirectory(prefix="siteproof-", ignore_cleanup_errors=True) as folder:
         copy = Path(folder) / "audit.sqlite"
@@ -50,7 +62,11 @@ def export_audit(path: Path, out: BinaryIO, failed_gate: Mapping[str, list[int]]
             sql.execute("BEGIN")
             sql.execute("DELETE FROM checkpoint")
             with closing(AuditFile.open(path)) as file:
-                _scrub_tables(sql, Masker(file).is_public)
+                if has_html(file) and _used_credentials(file):
+                    sql.execute("DELETE FROM sources")
+                    sql.execute("DELETE FROM validators")  # A later audit would otherwise reuse pages without HTML.
+                    sql.execute("INSERT OR REPLACE INTO meta (key, json) VALUES ('html_left_out', 'true')")
+                _scrub_tables(sql, Masker(file).is_public, url_secrets(file))
             failed = msgspec.json.encode(failed_gate or {}).decode()
             sql.execute("INSERT OR REPLACE INTO meta (key, json) VALUES ('failed_gate', ?)", (failed,))
             sql.execute("COMMIT")
@@ -59,9 +75,19 @@ def export_audit(path: Path, out: BinaryIO, failed_gate: Mapping[str, list[int]]
             shutil.copyfileobj(source, out)
 
 
-def _scrub_tables(sql: sqlite3.Connection, is_public: Callable[[str], bool]) -> None:
+def is_copy_without_html(file: AuditFile) -> bool:
+    return any(file.rows("SELECT 1 FROM meta WHERE key = 'html_left_out'"))
+
+
+def _used_credentials(file: AuditFile) -> bool:
+    """Whether the audit sent a password or a custom header, or started at a URL with a token."""
+    record = file.record()
+    return carry_credentials(file.settings().headers) or bool(record and MASK in mask_secrets(record.start_url))
+
+
+def _scrub_tables(sql: sqlite3.Connection, is_public: Callable[[str], bool], secrets: UrlSecrets) -> None:
     """Replace the secrets in every column of text or blobs, so that a table added later cannot be forgotten."""
-    scrubber, failures = _Scrubber(is_public), list[BaseException]()
+    scrubber, failures = _Scrubber(is_public, secrets), list[BaseException]()
 
     def scrub(value: Any, is_identity: bool, is_source: bool) -> Any:
         try:
@@ -102,7 +128,8 @@ def _quoted(name: str) -> str:
 class _Scrubber:
     """Replaces the secrets in stored values."""
 
-    def __init__(self, is_public: Callable[[str], bool]) -> None:
+    def __init__(self, is_public: Callable[[str], bool], secrets: UrlSecrets) -> None:
+        self._url_secrets = secrets
         self._digest = partial(digest_secrets, is_public=is_public)
         self._is_public = is_public
         self._packer = Packer()
@@ -143,19 +170,12 @@ class _Scrubber:
             token if self._is_public(token.text) else replace(token, text=self._digest_of(token.text))
             for token in source.tokens
         ]
-        html, text, joined_text = map(self._starred, (source.html, source.text, source.joined_text))
-        scrubbed = replace(source, html=html, text=text, joined_text=joined_text, tokens=tokens)
+        scrubbed = replace(self._url_secrets.masked(source), tokens=tokens)
         return blob if scrubbed == source else self._packer.pack_source(scrubbed)
 
     def _digest_of(self, token: str) -> str:
         """Return what the copy's URLs have for a token. Any other may be a password, which a digest would confirm."""
         return next((one for one in (token, digest_of(token)) if one in self._digests), MASK)
-
-    def _starred(self, data: bytes) -> bytes:
-        """Put a star for each character of each word that is known to be a secret."""
-        if not self._known or self._known.isdisjoint(_WORD.findall(text := data.decode("latin-1"))):
-            return data
-        return _WORD.sub(lambda word: "*" * len(word[0]) if word[0] in self._known else word[0], text).encode("latin-1")
 
     def _any_text(self, text: str) -> str:
         return self._short_text(text) if len(text) <= _MAX_CACHED_CHARS else self._text(text)

@@ -17,6 +17,7 @@ from siteproof.model.results.findings import Severity
 from siteproof.store.audit.packing import Ids
 from siteproof.store.audit.schema import AUDIT_FORMAT
 from siteproof.store.database import store_errors
+from siteproof.store.lists.comparisons import as_meant
 from siteproof.store.lists.condition import Reads, add_functions, as_expression, confined, quoted, refused
 
 DEADLINE_SECONDS = 3.0
@@ -76,7 +77,7 @@ class ListTable:
 
     def checked(self, where: str) -> Condition:
         """Return the condition with the columns that it reads, or raise InputError."""
-        expression = as_expression(where)
+        expression = as_meant(as_expression(where), self._columns)
         with self._running(where) as reads:
             self._sql.execute(f"EXPLAIN SELECT 1 FROM {self._name} WHERE {expression}").close()
         return Condition(
