@@ -80,7 +80,10 @@ def test_an_empty_history_says_where_it_looked(cli, tmp_path):
 def test_causes_are_listed_and_lead_to_their_findings(cli, site):
     cli("audit", site.url())
     first, second = cli("causes", "--json").data["causes"]
-    assert [first["title"], second["title"]] == ["/b links to /gone, which answers 404", "/a has no description"]
+    assert [first["title"], second["title"]] == [
+        "/b links to /gone, which answers 404",
+        "/a has no description (1 of 4 articles)",
+    ]
     listing = cli("causes", "--severity", "high").out
     assert first["title"] in listing
     assert second["title"] not in listing

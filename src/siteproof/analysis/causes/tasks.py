@@ -281,20 +281,23 @@ class TaskWriter:
         if change.scope == "language" or (are_copies and (is_one_target or not template)):
             return Where(kind="page", name=self._name_of_pages(pages))
         if not template and len(pages) > 1 and (change.scope == "layout" or fills_templates):
-            return Where(kind="template", name=self._name_of_templates(pages, change))
+            return self._where_in_templates(pages, change)
         if rule.traits.target and is_one_target and target and len(pages) > 1 and not is_most:
             return Where(kind="target", name=self._site.short(target))
         if template and (is_most or (len(pages) > _FEW_PAGES and not template.is_sound(len(pages)))):
             return Where(kind="template", name=template.name)
         return Where(kind="page", name=self._name_of_pages(pages))
 
-    def _name_of_templates(self, pages: Ids, change: Change) -> str:
-        """Name the few templates that have a fault, unless they make up most of the site."""
+    def _where_in_templates(self, pages: Ids, change: Change) -> Where:
+        """Name the few templates that have a fault, or their layout if they make up most of the site."""
         numbers = np.unique(self._groups.model.template[pages]).tolist()
         is_few = len(numbers) <= _MAX_TEMPLATES_NAMED and numbers[0] >= 0 and 2 * len(pages) < self._search_pages
         if change.scope == "layout" or not is_few:
-            return "the layout that the pages share"
-        return join_words(list(dict.fromkeys(pages_named(self._groups.model.templates[one].name) for one in numbers)))
+            return Where(kind="template", name="the layout that the pages share")
+        templates = [self._groups.model.templates[one] for one in numbers]
+        if any(one.pages == 1 for one in templates):  # Such a template is known only by its page.
+            return Where(kind="page", name=self._name_of_pages(pages))
+        return Where(kind="template", name=join_words(list(dict.fromkeys(pages_named(one.name) for one in templates))))
 
     def _name_of_pages(self, pages: Ids) -> str:
         """Name many pages by the folder that has them all, and any others by the first."""
