@@ -51,7 +51,7 @@ class LongWiki(PlainSite):
             self._add("article", path, path[3:], whole)
             self._add("twin", f"{path}/kaksonen", path[3:], whole)
             self._add("tool", f"{path}?t=paperi", path[3:], body)
-            editor = f'<form method="post"><textarea>{"teksti " * 9}</textarea></form><a href="/poissa">Ohje</a>'
+            editor = f'<form method="post"><textarea>{"teksti " * 9}</textarea></form>'
             self._add("tool", f"{path}?t=muuta", f"{path[3:]} muuta", editor)
 
 
@@ -90,7 +90,6 @@ def test_a_view_for_printing_is_a_tool_and_a_second_url_is_a_duplicate(run):
     pages, issues = run(site)
     assert sorted(path for path, one in pages.items() if one.page_type == "tool") == site.paths("tool")
     assert paths_of(issues, "content-duplicate") == site.paths("article", "twin")
-    assert {severity for rule, severity, _ in issues if rule == "broken-internal-link"} == {"medium"}
 
 
 def read(markup):

@@ -55,6 +55,7 @@ def by_template(signs: SiteSigns, verdicts: Verdicts, templates: Groups) -> None
     is_sure |= verdicts.because(Reason.PAGED_CARDS, Reason.DECLARED_LISTING, Reason.DECLARED_ARTICLE)
     # Where one layout serves a whole small site, these still tell its pages apart.
     is_plain_list = (signs.page["teaser_cards"] >= 2) | (signs.page["cards"] >= 5)
+    is_plain_list &= signs.page["card_share"] >= 50  # A short reference page may have as many links to see also.
     unlike = {
         PageType.ARTICLE: verdicts.because(Reason.ORDER_FORM)
         | (verdicts.because(Reason.CARDS) & is_plain_list & (signs.page["prose"] < SOME_PROSE))

@@ -5,7 +5,6 @@ from siteproof.model.markup.loading import AssetKind
 from siteproof.model.markup.stylesheet import IN_A_STYLESHEET
 from siteproof.model.results.findings import Category, Finding, NotChecked, Severity
 from siteproof.model.results.rule_traits import Traits
-from siteproof.model.results.structure import PageType
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.evidence import describe_route
 from siteproof.rules.helpers.files import FILE_UNKNOWN, loaded_file
@@ -38,7 +37,6 @@ def broken_internal_link(page: Page, site: Site) -> Findings:
     Visitors and crawlers who follow it reach a dead end. A target that answers 401, 403 or 429, or with a
     challenge, is unverified rather than broken. A link that redirects to another site is broken if that site's page
     is, and is not checked unless external links are. A meta refresh or a Refresh header counts as a redirect.
-    It is medium on a tool page, such as an editor, where no visitor lands.
 
     Fix: correct or remove the link, or redirect its target to the page that replaced it.
     """
@@ -134,19 +132,11 @@ def resource_url_missing(page: Page) -> Findings:
 
 def _broken_links(page: Page, site: Site, broken: LinkTrait, unknown: LinkTrait) -> Findings:
     """Yield a finding for each link with the trait `broken`, and NotChecked if any has the trait `unknown`."""
-    severity = Severity.MEDIUM if page.page_type is PageType.TOOL else None
     for link, route in site.links(page, broken):
         target = route.urls[0]
         fault = f"{site.short(target)}, which {describe_route(site.once(route_to_the_end, target), site)}"
         shared = dead_link_pattern(page, link, target, site)
-        yield Finding(
-            f"The page links to {fault}.",
-            link,
-            target,
-            cause=f"{{where}} links to {fault}",
-            shared=shared,
-            severity=severity,
-        )
+        yield Finding(f"The page links to {fault}.", link, target, cause=f"{{where}} links to {fault}", shared=shared)
     if site.has_links(page, unknown):
         yield _LINK_UNKNOWN
     elif page.html.is_shell:
