@@ -32,7 +32,11 @@ def _search_page(page: Page) -> bool | NotChecked:
     applies=_indexable_listing,
     source=_SHOP_URLS,
     facts_version=2,
-    explains=[Explains("thin-content", "content-duplicate", "content-near-duplicate", "dead-end-page")],
+    explains=[
+        Explains(
+            "thin-content", "content-duplicate", "content-near-duplicate", "dead-end-page", "page-missing-from-sitemap"
+        )
+    ],
     remedy=_NOINDEX,
 )
 def listing_empty(page: Page, site: Site) -> Findings:
