@@ -242,7 +242,17 @@ def test_a_selector_tells_a_cards_share_link_from_its_other_links(added):
     assert cause.where.selector.endswith('a[href^="/share/"]')
 
 
+def error_pages(*titles):
+    """Return the shop with a nearly empty page for each title, each in a folder of its own."""
+    paths = {f"/{'abcd'[number]}/page": title for number, title in enumerate(titles)}
+    return shop(linked(*paths)) | {
+        one: page("/", "/", title=title, canonical=None, words=3) for one, title in paths.items()
+    }
+
+
 APART = {
+    "one empty page in two folders": (error_pages("Oops, that went wrong", "Oops, that went wrong"), 1),
+    "two error pages, each served twice": (error_pages(*2 * ["Page not found", "404 Not Found"]), 2),
     "two soft 404s": (
         shop(
             (PRODUCTS[:1], "A healthy page at PATH", "Page not found"),

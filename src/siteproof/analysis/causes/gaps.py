@@ -98,7 +98,7 @@ def _changes_by_page(tally: Tally, gap: _GapKey, pages: Ids, changes: Changes, g
     for group, count in failing.items():
         positions = np.flatnonzero(group_of == group)
         is_throughout = count > 1 and count >= NEARLY_ALL * judged[group]
-        is_throughout = is_throughout and not groups.are_unrelated(pages[positions])
+        is_throughout &= count > _MAX_SINGLE_IN_TEMPLATE or not groups.are_errors(pages[positions])
         if count > 1 and not is_throughout and groups.is_template(group):
             for section, is_inside in _failing_sections(pages[positions], group, subjects, groups).items():
                 numbers[positions[is_inside]] = number("section", (rule.id, text, section))

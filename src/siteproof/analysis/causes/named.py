@@ -173,7 +173,7 @@ class _NamedGrouper:
         pages, count = slot.findings.pages.ids(), slot.findings.count
         varies = 2 * slot.widest <= len(pages)
         is_on_all_pages = len(pages) >= NEARLY_ALL * self._groups.template_pages(pages)
-        if self._groups.are_unrelated(pages):
+        if slot.names <= _MAX_BY_HAND and self._groups.are_errors(pages):
             return False
         if count == len(pages) and is_on_all_pages:
             return True  # Each page has its own value there, such as a link to its print view.

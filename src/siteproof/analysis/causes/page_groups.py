@@ -17,7 +17,6 @@ Counts = NDArray[np.intp]
 """A number for each group."""
 
 _MAX_PATTERNS = 5000
-_MAX_UNRELATED = 2
 
 
 class PageGroups:
@@ -65,12 +64,10 @@ class PageGroups:
         """Return how many pages the templates of these pages have in all."""
         return sum(self.model.templates[one].pages for one in set(self.model.template[page_ids].tolist()) if one >= 0)
 
-    def are_unrelated(self, page_ids: Ids) -> bool:
-        """Whether these are a few error pages. All such pages look alike, so their template proves nothing."""
-        if len(page_ids) > _MAX_UNRELATED:
-            return False
-        templates = [self.model.template_of(page) for page in page_ids.tolist()]
-        return all(template and template.page_type is PageType.ERROR for template in templates)
+    def are_errors(self, page_ids: Ids) -> bool:
+        """Whether these are error pages. All such pages look alike, so that they share a template proves little."""
+        numbers = np.unique(self.model.template[page_ids]).tolist()
+        return all(one >= 0 and self.model.templates[one].page_type is PageType.ERROR for one in numbers)
 
     def language_section(self, page_ids: Ids) -> tuple[str, Mask] | None:
         """Return the mark of a language that all these pages' URLs have, and a mask of all URLs that have it."""

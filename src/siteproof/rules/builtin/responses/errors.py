@@ -155,11 +155,14 @@ def soft_404(page: Page, site: Site, fewest_words: int = 30, article_words: int 
         if html.loading.is_shell_unconfirmed and not _has_only_theme_scripts(page, site):
             yield NEEDS_SCRIPTS
             return
-        words = counted(html.main_word_count, "word")
+        words, gap = counted(html.main_word_count, "word"), "{where} answers 200 with almost no content"
+        # Empty pages with one title are one error page, wherever it is served.
+        title = page.title.value if page.title and site.sharing("title", page) else None
         yield Finding(
             f"The page answers 200, but has only {words} of content and no form, video or picture.",
             at=Seen(f"HTTP 200 OK, {words}"),
-            gap="{where} answers 200 with almost no content",
+            cause=title and f'{gap} and the title "{shorten(title, 100)}"',
+            gap=gap,
             severity=Severity.LOW if _is_short_post(page) else None,
         )
 
