@@ -204,6 +204,8 @@ class TaskWriter:
         groups = self._groups.patterns_of(pages) if change.scope == "section" else self._groups.of(pages)
         if (group := groups.item(0)) != groups.max() or group != groups.min():
             return None
+        if self._groups.are_errors(pages):  # They are no kind of page whose others could be sound.
+            return None
         is_template = self._groups.is_template(group)
         judged, healthy = (int(sizes[group]) for sizes in self._sizes(rule.id, not is_template))
         if is_template:
