@@ -2,10 +2,12 @@
 
 import pytest
 
+from siteproof.server.advice import in_dashboard_words
 from tests.support.agent import audit_fix_and_recheck, call, data_of, demo_copy, over_http
 from tests.support.api import HeldPage, add_site, all_of
 from tests.support.installed import TOKEN
 from tests.support.pages import page
+from tests.support.server import Reply
 
 pytestmark = pytest.mark.anyio
 
@@ -60,3 +62,23 @@ async def test_a_read_only_token_reads_and_starts_nothing(api, serve):
 async def test_no_tool_reads_a_folder_under_the_server(api, tmp_path):
     async with over_http(f"{api.url}/mcp", TOKEN) as client:
         assert (await call(client, "seo_crawl_site", start_url=str(tmp_path)))["error"]["code"] == "invalid_folder"
+
+
+async def test_an_agent_can_use_the_segments_saved_with_a_site(api, serve):
+    site = serve({"/": page("/", "/a"), "/a": page("/a")})
+    site_id = add_site(api, site.url())
+    audit_id = api.audit(site.url())["audit_id"]
+    api.data("POST", f"/v1/sites/{site_id}/segments", {"name": "Inner", "where": "depth > 0"})
+    async with over_http(f"{api.url}/mcp", TOKEN) as client:
+        pages = await data_of(client, "seo_list_pages", audit_id=audit_id, segment="Inner")
+        found = await data_of(client, "seo_search", audit_id=audit_id, query="<title>", segment="Inner")
+    assert [one["url"] for one in pages["pages"] + found["matches"]] == [site.url("/a")] * 2
+
+
+async def test_the_server_never_advises_a_password_in_a_url(api, serve):
+    site = serve({"/": Reply("", 401, headers={"WWW-Authenticate": 'Basic realm="staging"'})})
+    async with over_http(f"{api.url}/mcp", TOKEN) as client:
+        errors = [(await call(client, "seo_check_access", url=site.url()))["error"]]
+    errors.append(api.data("POST", "/v1/access", {"url": site.url()})["error"])
+    assert {error["next_action"] for error in errors} == {"Set the site's basic_auth, with its username and password."}
+    assert "Password and headers" in in_dashboard_words(errors[0]["next_action"])

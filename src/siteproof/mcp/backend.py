@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from siteproof.inputs.config.options import Options
-from siteproof.model.config.rule_config import RuleConfig
+from siteproof.model.config.rule_config import RuleConfig, Segment
 from siteproof.model.errors import SiteproofError
 from siteproof.model.results.records import Progress
 
@@ -61,6 +61,12 @@ class Backend(Protocol):
 
     def rules(self) -> RuleConfig:
         """Return the rule config that an audit would run with."""
+
+    def segments(self, audit_id: str) -> Sequence[Segment]:
+        """Return the segments that apply to an audit today, besides those that it was run with."""
+
+    def reword(self, error: SiteproofError) -> None:
+        """Change an error's advice, in place, where this backend needs something else of the user."""
 
     def visiting(self, target: str) -> AbstractContextManager[Options]:
         """Return a context manager that yields the options for a target. Request the target only within its block."""

@@ -1,5 +1,6 @@
 """The tools for an audit's pages, links, assets and segments. A docstring is what the model is told of the tool."""
 
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 from mcp.types import CallToolResult
@@ -142,7 +143,8 @@ class ListTools:
 
 def opened(backend: Backend, audit_id: str | None) -> Audit:
     """Open an audit with today's segments."""
-    path, segments = backend.path_of(audit_id), backend.rules().segment
-    audit = Audit(path)
-    audit.use_segments(segments)
+    with ExitStack() as on_failure:
+        audit = on_failure.enter_context(Audit(backend.path_of(audit_id)))
+        audit.use_segments(backend.segments(audit.id))
+        on_failure.pop_all()
     return audit

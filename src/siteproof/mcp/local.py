@@ -11,8 +11,8 @@ from typing import Any
 from siteproof.inputs.config.options import Options
 from siteproof.mcp.backend import AuditState, Started
 from siteproof.mcp.envelope import explained
-from siteproof.model.config.rule_config import RuleConfig
-from siteproof.model.errors import InputError, StoreError
+from siteproof.model.config.rule_config import RuleConfig, Segment
+from siteproof.model.errors import InputError, SiteproofError, StoreError
 from siteproof.model.results.records import AuditEntry, Progress
 from siteproof.service.running.audit_run import NothingReadError
 from siteproof.service.running.new_audit import Pipeline
@@ -95,6 +95,12 @@ class LocalBackend:
 
     def rules(self) -> RuleConfig:
         return self._options.rules
+
+    def segments(self, audit_id: str) -> Sequence[Segment]:
+        return self.rules().segment
+
+    def reword(self, error: SiteproofError) -> None:
+        pass
 
     def visiting(self, target: str) -> AbstractContextManager[Options]:
         return nullcontext(self._options)

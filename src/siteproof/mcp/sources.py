@@ -10,6 +10,7 @@ from pydantic import Field
 from siteproof.mcp.arguments import AuditId, OffsetArgument, TextArgument, capped
 from siteproof.mcp.backend import Backend
 from siteproof.mcp.envelope import ToolResult
+from siteproof.mcp.lists import opened
 from siteproof.model.results.slices import Paging, Slice
 from siteproof.model.results.sources import Match, SearchedPart
 from siteproof.model.text import shorten
@@ -76,7 +77,7 @@ class SourceTools:
         warnings: list[str] = []
         paging = Paging(offset, capped("limit", limit, _MAX_MATCHES, warnings))
         wanted = search_query(query, within=within, regex=regex, selector=selector, xpath=xpath, absent=absent)
-        with Audit(self._backend.path_of(audit_id)) as audit:
+        with opened(self._backend, audit_id) as audit:
             found = search_audit(audit, wanted, paging, segment)
         matches = [
             structs.replace(one, values=[shorten(value, _MAX_VALUE_CHARS) for value in one.values[:_MAX_VALUES]])

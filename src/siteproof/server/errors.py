@@ -40,6 +40,11 @@ _ADVICE = {
     "Run `siteproof rules` to list them.": "An audit's details list the rules.",
     "Prove that the site is yours with `siteproof verify URL`": "Verify that the site is yours",
     " `siteproof audits` lists them.": "",
+    # The server takes no password in a URL.
+    "Put user:password@ before the host in the URL, or give --header 'Authorization: Basic BASE64'.": (
+        "Set the site's basic_auth, with its username and password."
+    ),
+    " In a URL, write @ as %40, / as %2F and # as %23.": "",
     "Leave out --as": "Leave out standing",
     "a secret --header": "a secret header",
 }

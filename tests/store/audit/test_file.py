@@ -12,7 +12,7 @@ from siteproof.store.audit import file as audit_file
 from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.schema import AUDIT_FORMAT
 from siteproof.store.database import sqlite_uri
-from tests.support.pages import page
+from tests.support.pages import page, sitemap
 
 PAGE_SIZE = 4096
 
@@ -77,7 +77,9 @@ def test_a_file_that_was_being_queried_as_it_finished_can_be_copied_alone(serve,
 
 
 def test_the_documented_queries_run(serve, audit):
-    result = audit(serve({"/": page("/", "/a", "/gone"), "/a": page("/a")}))
+    hidden = page("/hidden", head='<meta name="robots" content="noindex">')
+    routes = {"/": page("/", "/a", "/gone", "/hidden"), "/a": page("/a"), "/hidden": hidden}
+    result = audit(serve(routes | {"/sitemap.xml": sitemap("/hidden")}))
     queries = re.findall(
         r"^SELECT.*?;", (Path(__file__).parents[3] / "docs/storage.md").read_text("utf-8"), re.M | re.S
     )

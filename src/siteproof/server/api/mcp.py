@@ -10,14 +10,15 @@ from pydantic import ValidationError
 
 from siteproof.inputs.config.options import Options
 from siteproof.mcp.backend import AuditState, Started
-from siteproof.model.config.rule_config import RuleConfig
-from siteproof.model.errors import InputError
+from siteproof.model.config.rule_config import RuleConfig, Segment
+from siteproof.model.errors import InputError, SiteproofError
 from siteproof.server.context import ServerContext
 from siteproof.server.core import audits, history, preflight
 from siteproof.server.core.inputs import AuditRequest
+from siteproof.server.core.segments import saved_for
 from siteproof.server.core.sites import add_command_line_sites
 from siteproof.server.db.tables import newest_first
-from siteproof.server.errors import field_error_from, forbidden
+from siteproof.server.errors import field_error_from, forbidden, with_server_advice
 
 
 class ServerBackend:
@@ -28,6 +29,12 @@ class ServerBackend:
 
     def rules(self) -> RuleConfig:
         return self._context.rules()
+
+    def segments(self, audit_id: str) -> Sequence[Segment]:
+        return [*self.rules().segment, *saved_for(self._context, audits.get_run(self._context, audit_id).site_id)]
+
+    def reword(self, error: SiteproofError) -> None:
+        with_server_advice(error)
 
     def check_may_change(self, request: Any) -> None:
         if not request.state.caller.may_change:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from siteproof.analysis.score.segments import SegmentScores
 from siteproof.model.config.rule_config import Segment
-from siteproof.model.errors import InputError, did_you_mean
+from siteproof.model.errors import InputError
 from siteproof.model.lists.columns import LISTS, column_named
 from siteproof.model.lists.segments import SegmentInfo, SegmentKind
 from siteproof.model.results.structure import PageType
@@ -69,8 +70,8 @@ class Segments:
         if kind in ("", "template"):
             with suppress(InputError):
                 return self._of_template(find_template(name, self._template_names))
-        names = [f'"{one.name}"' for one in self.all()]
-        next_action = did_you_mean(f'"{text}"', names, "Run `siteproof segments` to list them.")
+        nearest = get_close_matches(text, [one.name for one in self.all()], n=1)
+        next_action = f'Did you mean "{nearest[0]}"?' if nearest else "Run `siteproof segments` to list them."
         message = f'This audit has no segment "{shorten(printable(text), 80)}".'
         raise InputError("invalid_argument", message, next_action)
 
