@@ -176,6 +176,8 @@ class RunningTools:
         target = allowed_target(url, self._backend.folders)
         with self._backend.visiting(target) as options:
             result = diagnose_access(options, target)
+        if result.error:
+            self._backend.reword(result.error)
         return ToolResult(data_of(result), result.warnings, error=result.error).result()
 
 

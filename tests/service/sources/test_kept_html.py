@@ -115,6 +115,13 @@ def test_a_token_of_one_pages_url_is_masked_where_another_shows_it_alone(kept, m
         assert [kept.search(secret[:8], within=within).total for secret in (URL_TOKEN, PLAIN_TOKEN)] == [0, 0]
 
 
+def test_a_new_column_does_not_reveal_a_token(kept, tmp_path):
+    (tmp_path / "new.toml").write_text('[[extract]]\nname = "code"\nregex = "Your code is ([^<]+)"')
+    with siteproof.open_audit(kept.path, rerun=True, config=tmp_path / "new.toml") as rerun:
+        values = [value for one in rerun.pages() for value in one.extracted.get("code", ())]
+    assert values == [f"{'*' * len(URL_TOKEN)}, {'*' * len(PLAIN_TOKEN)} or none."]
+
+
 def test_a_copy_leaves_out_html_that_was_read_with_credentials(serve, audit, tmp_path):
     site = serve({"/": page("/", body='<script>account = {"iban": "DE02 1203"}</script>')})
     result = audit(site, headers={"Cookie": "session=c00k1e5ecretValue9"})

@@ -24,6 +24,7 @@ from siteproof.store.audit.file import AuditFile
 from siteproof.store.audit.urls import UrlTable
 from siteproof.store.queries.facts import StoredFacts
 from siteproof.store.queries.sources import KeptHtml, html_page_ids, kept_html, unpack_source
+from siteproof.store.url_secrets import url_secrets
 
 Query = TypeVar("Query", Check, Extract)
 
@@ -74,6 +75,7 @@ class _Extractor:
         rewriter = BaseUrlRewriter(settings.base_url or "", record.start_url, record.origins) if is_staging else None
         self._parser = PageParser(settings.max_text_chars, rewriter, CustomReader(config.check, config.extract))
         self._file, self._log, self._origins, self._is_outdated = file, CrawlLog(file), record.origins, is_outdated
+        self._url_secrets = url_secrets(file)
         self._urls = UrlTable(file, settings, record.origins.contains)
         # What is stored again must keep the tags that a preview hides from the rules.
         self._facts = StoredFacts(file, structs.replace(record, preview_noindex=[]))
@@ -117,6 +119,8 @@ class _Extractor:
     def _extract_document(self, url: str, blob: bytes, old: Facts, *, is_rendered: bool) -> Extraction | None:
         source, before = unpack_source(self._file, blob), old.html
         assert before is not None
+        if not self._is_outdated:  # Otherwise the links are extracted too, and they must stay whole.
+            source = self._url_secrets.masked(source)
         # An exported copy has digests for tokens. Its links need those, and otherwise they would only move columns.
         body = source.html_with(lambda token: self._is_outdated or len(token.text) == token.stars)
         encoding = "UTF-8" if is_rendered else before.encoding
