@@ -66,6 +66,7 @@ _PHRASES = {
     "Put user:password@ before the host in the URL, or give --header 'Authorization: Basic BASE64'.": (
         f"Enter its user name and password {_HEADERS}."
     ),
+    "Set the site's basic_auth, with its username and password.": f"Enter its user name and password {_HEADERS}.",
     "give --header 'CF-Access-Client-Id: ID' --header 'CF-Access-Client-Secret: SECRET'.": (
         f"add the headers CF-Access-Client-Id and CF-Access-Client-Secret {_HEADERS}."
     ),

@@ -116,10 +116,10 @@ def test_a_token_of_one_pages_url_is_masked_where_another_shows_it_alone(kept, m
 
 
 def test_a_new_column_does_not_reveal_a_token(kept, tmp_path):
-    (tmp_path / "new.toml").write_text('[[extract]]\nname = "code"\nregex = "Your code is ([^<]+)"')
+    (tmp_path / "new.toml").write_text('[[extract]]\nname = "code"\nxpath = "//p[starts-with(., \'Your code\')]"')
     with siteproof.open_audit(kept.path, rerun=True, config=tmp_path / "new.toml") as rerun:
         values = [value for one in rerun.pages() for value in one.extracted.get("code", ())]
-    assert values == [f"{'*' * len(URL_TOKEN)}, {'*' * len(PLAIN_TOKEN)} or none."]
+    assert values == [f"Your code is {'*' * len(URL_TOKEN)}, {'*' * len(PLAIN_TOKEN)} or none."]
 
 
 def test_a_copy_leaves_out_html_that_was_read_with_credentials(serve, audit, tmp_path):
