@@ -23,6 +23,7 @@ def test_the_public_names():
     functions |= {"resume"}
     records = {"Audit", "AuditEntry", "Cause", "Issue", "PageInfo", "Progress", "Severity", "Summary"}
     records |= {"Access", "Diff", "Estimate", "Verification"}
+    records |= {"AssetInfo", "LinkInfo", "Match", "PageSource", "PageType", "ParameterInfo", "TemplateInfo", "Where"}
     errors = {"SiteproofError", "InputError", "SiteUnreadableError", "StoreError"}
     assert set(siteproof.__all__) == functions | records | errors | {"__version__"}
     assert all(getattr(siteproof, name).__name__ == name for name in functions | records | errors)

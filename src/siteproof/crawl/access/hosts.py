@@ -266,7 +266,9 @@ class AuditedHosts:
         if permissions.robots == "ignore":
             self._record.warn("robots_ignored", f"The robots.txt of {origin} was ignored, as you asked.")
         elif permissions.robots == "opt-out only" and not (rules.is_named and is_shut_out):
-            self._record.warn("robots_not_applied", "robots.txt was not applied, since a password or a custom header was sent.")
+            self._record.warn(
+                "robots_not_applied", "robots.txt was not applied, since a password or a custom header was sent."
+            )
         elif may_pass_preview and is_shut_out and not rules.is_named:
             self._record.note("preview_disallow", f"The site-wide Disallow of {origin} was passed, as it is a preview.")
         else:

@@ -160,7 +160,7 @@ def _identifying_attributes(parsed: ParsedPage) -> dict[int, dict[str, str]]:
 
 
 def _lead(built: OutlineBuilder, steps: list[Step], counts: Counter[Step]) -> str:
-    """Say whether the content starts with a list of links, before any text or picture of its own, or with a form or button.
+    """Say whether the content starts with a form or button, or with a list of links before any text or picture.
 
     In markup without classes, little else tells a listing from a product that lists others below itself.
     """

@@ -47,8 +47,9 @@ def carry_finding(file: AuditFile, fields: FindingFields, lines: list[int], path
 
 def copy_carried(source: AuditFile, copy: AuditFile) -> None:
     """Give a copy of an audit that was analysed again the findings that the audit carried forward."""
-    for row in source.rows("SELECT * FROM carried"):
-        copy.sql.execute(f"INSERT INTO carried VALUES ({', '.join('?' * len(row))})", row)
+    columns = (*FindingFields._fields, "lines", "paths", "seen_as")
+    for row in source.rows(f"SELECT {', '.join(columns)} FROM carried ORDER BY id"):
+        insert(copy.sql, "carried", dict(zip(columns, row, strict=True)))
 
 
 def save_marks(file: AuditFile, marks: dict[Mark, Identities]) -> None:

@@ -33,6 +33,7 @@ CREATE TEMP TABLE changes (
 CREATE TEMP TABLE assigned (id INTEGER PRIMARY KEY, change INTEGER, by_page BLOB)
 """
 _HINTS = "rule_id, severity, accepted, target, name, cause, shared, gap, spot, share, explains"
+_LEAD_COLUMNS = f"id, change, is_effect, {_HINTS}"
 _SELECT_DRAFTS = f"""SELECT leads.id, findings.pages, change, is_effect, leads.{_HINTS.replace(", ", ", leads.")}
     FROM leads CROSS JOIN findings ON findings.id = leads.id"""
 _SAME_ON_EVERY_PAGE = "rule_id, severity, cause_id, target, key, detail, snippet, accepted, selector"
@@ -97,7 +98,7 @@ class CauseRow(NamedTuple):
     reach: int
     equity: float
     accepted: str | None
-    rules: str  # Each rule and severity that its findings have, as in "soft-404:high thin-content:medium".
+    rules: str  # Each rule and severity that its findings have, as in "first-rule:high second-rule:low".
     templates: str  # Their ids, with a space between them.
     where_kind: str
     where_name: str
@@ -126,10 +127,14 @@ class Drafts:
             *(without_language(cause) if target else cause, cause, key, storable(lead.gap)),
             *(lead.spot, share, lead.explains),
         )
-        self._sql.execute(f"INSERT INTO leads VALUES (?, {OPEN}, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._sql.execute(
+            f"INSERT INTO leads ({_LEAD_COLUMNS}) VALUES (?, {OPEN}, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
+        )
         if shared:
             row_of_shared = (key, storable(shared.title), storable(shared.fix), shared.fewest)
-            self._sql.execute("INSERT OR IGNORE INTO shared VALUES (?, ?, ?, ?)", row_of_shared)
+            self._sql.execute(
+                "INSERT OR IGNORE INTO shared (key, title, fix, fewest) VALUES (?, ?, ?, ?)", row_of_shared
+            )
 
     def discard(self, rule_id: str) -> None:
         """Delete the findings of a rule that crashed, since they cannot be trusted."""
@@ -169,7 +174,9 @@ class Drafts:
 
     def number_of(self, change: Change) -> int:
         """Return a change's number, and store the change if it is new."""
-        added = self._sql.execute("INSERT OR IGNORE INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", change)
+        added = self._sql.execute(
+            "INSERT OR IGNORE INTO changes (id, scope, text, fix, part) VALUES (?, ?, ?, ?, ?)", change
+        )
         if added.rowcount:
             return added.lastrowid or OPEN
         return int(next(self._file.rows("SELECT number FROM changes WHERE id = ?", change.id))[0])
@@ -181,7 +188,7 @@ class Drafts:
         """
         pending = ((row_id, *_packed_choice(numbers)) for row_id, numbers in choices)
         while batch := list(islice(pending, _BATCH_ROWS)):
-            self._sql.executemany("INSERT INTO assigned VALUES (?, ?, ?)", batch)
+            self._sql.executemany("INSERT INTO assigned (id, change, by_page) VALUES (?, ?, ?)", batch)
         for row_id, by_page in self._file.rows("SELECT id, by_page FROM assigned WHERE by_page IS NOT NULL"):
             self._split(row_id, unpack_ids(by_page), as_effects)
         self._sql.execute(
@@ -233,7 +240,7 @@ class Drafts:
                 (*part, row_id),
             )
             self._sql.execute(
-                f"INSERT INTO leads SELECT ?, ?, ?, {_HINTS} FROM leads WHERE id = ?",
+                f"INSERT INTO leads ({_LEAD_COLUMNS}) SELECT ?, ?, ?, {_HINTS} FROM leads WHERE id = ?",
                 (copy.lastrowid, number, as_effects and number != OPEN, row_id),
             )
 
