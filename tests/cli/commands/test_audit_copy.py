@@ -36,7 +36,8 @@ def leaky(serve, local):
 def test_a_copy_holds_no_secret_of_those_in_the_stored_audit(cli, leaky):
     cli("audit", leaky.url(), "-o", "copy.sqlite")
     (stored,) = Path("data/audits").glob("*.sqlite")
-    assert [secret for secret in SECRETS if secret.encode() not in contents(stored)] == []
+    # No request needs a field's value, so it is never stored.
+    assert [secret for secret in SECRETS if secret.encode() not in contents(stored)] == ["f1eld-value"]
     assert [secret for secret in SECRETS if secret.encode() in contents("copy.sqlite")] == []
     with closing(sqlite3.connect("copy.sqlite")) as sql:
         assert sql.execute("PRAGMA freelist_count").fetchone() == (0,)

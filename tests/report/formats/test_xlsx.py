@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
+from siteproof.model.lists.columns import LISTS, extracted_column
 from siteproof.report.formats import xlsx
 from siteproof.report.formats.csv import write_pages
 from tests.support.reports import CHANGES, GATE, TITLES, Altered, program, written
@@ -66,7 +67,8 @@ def test_rows_past_the_limit_are_left_to_the_csv(hostile, monkeypatch):
 @pytest.mark.parametrize("text", ["a" * 32_768, "😀" * 16_384], ids=["letters", "surrogate pairs"])
 def test_a_cell_past_the_limit_is_left_to_the_csv(hostile, text):
     one = replace(next(hostile.pages()), extracted={"long": [text], "fits": [text[1:]]})
-    audit = Altered(hostile, pages=lambda: iter([one]))
+    columns = {**LISTS, "pages": (*LISTS["pages"], *map(extracted_column, one.extracted))}
+    audit = Altered(hostile, pages=lambda: iter([one]), list_columns=columns.get)
     book = workbook(audit)
     (row,) = records(book["Pages"])
     assert row["extracted.fits"] == text[1:]
