@@ -8,12 +8,14 @@ from siteproof.rules.registry import built_in_rules
 from siteproof.rules.rule import Reach
 from siteproof.service.recheck.recheck import recheck_cause
 from siteproof.store.audit.file import AuditFile
-from tests.rules.cases import ALL_CASES
+from tests.rules.cases import ALL_CASES, parameter_of
 from tests.rules.cases.kinds import Pages, Sites, reply_of, with_home
 from tests.support.pages import page, robots, sitemap
 from tests.support.server import Reply, redirect
+from tests.support.small_shop import PRICE, listing, product, small_shop
 
 NOINDEX = '<meta name="robots" content="noindex">'
+SIGN_IN = {"words": 5, "body": '<form method="post"><input name="user"><input type="password" name="word"></form>'}
 ACROSS_PAGES = {rule.id for rule in built_in_rules() if rule.reach is not Reach.PAGE}
 
 
@@ -121,15 +123,18 @@ def test_another_cause_of_the_same_rule_does_not_count(serve, audit):
 
 
 @pytest.mark.parametrize(
-    ("fix", "verdict"),
+    ("path", "fix", "verdict"),
     [
-        ({"/a": page("/a")}, "fixed"),
-        ({"/sitemap.xml": sitemap("/", "/b")}, "fixed"),
-        ({"/sitemap.xml": Reply(status=500)}, "needs_full_audit"),
+        ("/a", {"/a": page("/a")}, "fixed"),
+        # An article's own noindex is the root of the cause, whatever the sitemap says.
+        ("/a", {"/sitemap.xml": sitemap("/", "/b")}, "persisting"),
+        ("/login", {"/sitemap.xml": sitemap("/", "/b")}, "fixed"),
+        ("/login", {"/sitemap.xml": Reply(status=500)}, "needs_full_audit"),
     ],
 )
-def test_the_sitemap_is_read_but_not_the_pages_in_it(serve, audit, fix, verdict):
-    site = serve(pages_of("/a", "/b") | {"/a": page("/a", head=NOINDEX), "/sitemap.xml": sitemap("/", "/a", "/b")})
+def test_the_sitemap_is_read_but_not_the_pages_in_it(serve, audit, path, fix, verdict):
+    hidden = page(path, head=NOINDEX, **(SIGN_IN if path == "/login" else {}))
+    site = serve(pages_of(path, "/b") | {path: hidden, "/sitemap.xml": sitemap("/", path, "/b")})
     first = audit(site, attempts=1)
     site.routes |= fix
     site.log.clear()
@@ -143,6 +148,34 @@ def test_a_fault_of_the_whole_site_is_confirmed(serve, audit):
     assert recheck(first, "sitemap-missing").verdict == "persisting"
     site.routes["/sitemap.xml"] = sitemap("/", "/a")
     assert recheck(first, "sitemap-missing").verdict == "fixed"
+
+
+EMPTY_SHELF = listing("/shelf/white", (), "<p>Keine Artikel gefunden.</p>")
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "faulty", "fixed"),
+    [
+        ("template-outlier", "/tea/assam", product("assam").replace(PRICE, ""), product("assam")),
+        ("listing-empty", "/shelf/white", EMPTY_SHELF, EMPTY_SHELF.replace("</head>", f"{NOINDEX}</head>")),
+    ],
+    ids=["price restored", "noindex added"],
+)
+def test_a_page_that_differed_from_its_siblings_can_prove_its_own_fix(serve, audit, rule, path, faulty, fixed):
+    site = serve(small_shop({path: faulty}))
+    first = audit(site)
+    assert recheck(first, rule).verdict == "needs_full_audit"
+    site.routes[path] = fixed
+    assert recheck(first, rule).verdict == "fixed"
+
+
+def test_added_structured_data_is_confirmed(serve, audit):
+    site = serve(pages_of("/blog/post"))
+    first = audit(site)
+    assert recheck(first, "schema-missing").verdict == "persisting"
+    data = '<script type="application/ld+json">{"@context": "https://schema.org", "@type": "BlogPosting"}</script>'
+    site.routes["/blog/post"] = page("/blog/post", head=data)
+    assert recheck(first, "schema-missing").verdict == "fixed"
 
 
 def test_an_orphan_needs_a_full_audit(serve, audit):
@@ -225,8 +258,7 @@ def faulty_sites(case):
 
 @pytest.mark.parametrize(
     "case",
-    [case for case in ALL_CASES if case.rule in ACROSS_PAGES and type(case) in (Pages, Sites)],
-    ids=lambda case: case.rule,
+    [parameter_of(case) for case in ALL_CASES if case.rule in ACROSS_PAGES and type(case) in (Pages, Sites)],
 )
 def test_no_rule_falls_silent_for_seeing_few_pages(case, world):
     """Nothing is fixed, so a finding that passes as fixed shows a rule that a recheck must not trust."""

@@ -11,13 +11,19 @@ from siteproof.analysis.diff.stylesheets import StylesheetLoads
 from siteproof.analysis.diff.upgrades import is_revised, may_be_lazy, site_changed
 from siteproof.analysis.id_sets import among
 from siteproof.model.facts.outcomes import Verdict, verdict_of
+from siteproof.model.facts.parts import PART_NAMES, SCHEMA_TYPES
 from siteproof.model.markup.stylesheet import IN_A_STYLESHEET
 from siteproof.model.results.findings import Judged
 from siteproof.model.results.rule_traits import NO_TRAITS, Traits
 from siteproof.store.audit.packing import Ids, Mask
 from siteproof.store.queries.history import UrlState
+from siteproof.store.queries.parts import page_figures
 
 _Verdicts = NDArray[np.uint8]  # For each finding, the `Judged` value of its page.
+_PART_BY_KEY = {
+    **{str(part.name).lower(): part.value for part in PART_NAMES},
+    **{name: part.value for part, name in SCHEMA_TYPES.items()},
+}
 
 
 def is_comparable(rule_id: str, side: Side, other: Side) -> bool:
@@ -57,6 +63,8 @@ def proven_fixed(part: Partition, findings: Occurrences, absent: Mask, old: Side
         passes &= ~_shares_cause(findings, is_unaccounted_for)
         if is_unaccounted_for.any():
             passes &= ~among(findings.cause, _causes_without_their_duplicates(rule_id, old))
+    if traits.compares_siblings and new.is_cut_short:
+        passes &= _passes_without_siblings(part, absent & passes, ids, old, new)
     passes = _passes_given_sitemaps(traits, passes, old.ids_of(findings.page), ids, old, new)
 
     has_same_rule = findings.signature == np.uint64(hash_of(rule_part(new.runs[rule_id].signature)))
@@ -96,6 +104,20 @@ def _is_rendered_alike(findings: Occurrences, new_ids: Ids, new: Side) -> Mask:
     either_renders_all = findings.were(UrlState.AMONG_ALL_RENDERED) | new.renders_all
     is_alike: Mask = ~either_renders_all | (new.is_rendered[new_ids] == findings.were(UrlState.RENDERED))
     return is_alike
+
+
+def _passes_without_siblings(part: Partition, candidates: Mask, new_ids: Ids, old: Side, new: Side) -> Mask:
+    """Narrow `candidates` to the old findings whose page is no longer indexable, or now has the part that it lacked."""
+    if not candidates.any():
+        return candidates
+    figures, parts = page_figures(new.file), np.zeros(new.urls.size, dtype=np.int32)
+    parts[figures["id"]] = figures["parts"]
+    lacked, counts = zip(
+        *((_PART_BY_KEY.get(row.fields.key, 0), len(row.pages)) for row in old.rows(part)), strict=True
+    )
+    has_part = (parts[new_ids] & np.repeat(lacked, counts)) != 0
+    passes: Mask = candidates & (has_part | ~new.roles.is_indexable[new_ids])
+    return passes
 
 
 def _causes_without_their_duplicates(rule_id: str, side: Side) -> NDArray[np.uint64]:

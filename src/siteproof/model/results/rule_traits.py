@@ -80,6 +80,13 @@ class Traits(Struct, kw_only=True, frozen=True, omit_defaults=True):
     owner_task: OwnerTask | None = None
     """A plugin's words for a site's owner. Those of built-in rules are in `rules/builtin/owner_tasks.toml`."""
 
+    compares_siblings: bool = False
+    """It judges an indexable page by the others of its template or folder, so a page also passes if those are unread.
+
+    An audit that was cut short proves a fix only if the page is no longer indexable, or has the part that the finding's
+    key names.
+    """
+
 
 NO_TRAITS = Traits()
 

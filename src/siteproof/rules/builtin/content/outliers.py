@@ -47,7 +47,7 @@ def _is(key: str) -> Explains:
     applies=searchable,
     source=f"{WCAG}/consistent-navigation",
     facts_version=2,
-    traits=Traits(times_response=True),
+    traits=Traits(times_response=True, compares_siblings=True),
     explains=[_is("content"), _is("speed"), _is("size")],
 )
 def template_outlier(page: Page, site: Site, times: int = 5) -> Findings:

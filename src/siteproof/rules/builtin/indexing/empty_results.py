@@ -3,6 +3,7 @@
 from siteproof.model.facts.page import Page
 from siteproof.model.facts.parts import is_whole
 from siteproof.model.results.findings import Category, Finding, NotChecked, Seen, Severity
+from siteproof.model.results.rule_traits import Traits
 from siteproof.model.results.structure import PageType
 from siteproof.rules.causes import Explains, Remedy
 from siteproof.rules.helpers.listings import is_empty_listing, may_be_listing
@@ -32,6 +33,7 @@ def _search_page(page: Page) -> bool | NotChecked:
     applies=_indexable_listing,
     source=_SHOP_URLS,
     facts_version=2,
+    traits=Traits(compares_siblings=True),
     explains=[
         Explains(
             "thin-content", "content-duplicate", "content-near-duplicate", "dead-end-page", "page-missing-from-sitemap"

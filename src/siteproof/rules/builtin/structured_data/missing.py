@@ -67,7 +67,7 @@ def _markup(example: Example) -> str | None:
     applies=searchable,
     source=f"{RICH_RESULTS}/search-gallery",
     facts_version=2,
-    traits=Traits(parts=("structured_data", *(str(part.name).lower() for part in KINDS))),
+    traits=Traits(parts=("structured_data", *(str(part.name).lower() for part in KINDS)), compares_siblings=True),
     remedy=Remedy(markup=_markup),
 )
 def schema_missing(page: Page, site: Site) -> Findings:
