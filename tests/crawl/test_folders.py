@@ -182,7 +182,7 @@ def test_a_folder_with_no_html_is_refused(tmp_path):
 
 def test_the_summary_names_the_folder_and_its_unlinked_files(root, capsys):
     for name in ("index.html", "lost.html"):
-        (root / name).write_text(f"<title>{name}</title>")
+        (root / name).write_text(page(f"/{name}", canonical=None))
     assert main(["audit", str(root), "--no-external-links"]) == 0
     output = " ".join(capsys.readouterr().out.split())
     assert output.startswith(str(root.resolve()))

@@ -73,7 +73,7 @@ def test_an_audit_of_nothing_has_no_score(cli, site):
     result = cli("audit", site.url(), "--exclude", "*")
     assert result.code == 0
     assert "No score" in result.out
-    assert "Warning:" in result.out
+    assert result.out.startswith("Partial audit. No page was read, so there is no score. Check the include and exclude")
 
 
 def test_an_unreadable_site_exits_with_4(cli, serve, local):

@@ -44,7 +44,7 @@ def test_a_format_with_no_file_is_all_that_stdout_holds(cli, site, spawn):
 @pytest.mark.parametrize(
     ("words", "code"),
     [
-        (("-o", "r.pdf"), "unknown_format"),
+        (("-o", "r.docx"), "unknown_format"),
         (("-o", "r.html", "--format", "htlm"), "unknown_format"),
         (("-o", "siteproof.toml/r.html"), "output_unwritable"),
         (("-o", "."), "output_unwritable"),

@@ -38,7 +38,8 @@ def test_filters(server, result):
         return [issue.rule_id for issue in result.issues(**filters) if issue.rule_id not in BARE_SITE_RULES]
 
     assert rules(rule="h1-missing") == rules(url=server.url("/blog")) == ["h1-missing"]
-    assert rules(rule=["title-length", "h1-missing"]) == rules(url="/blog") == ["h1-missing", "title-length"]
+    assert rules(rule=["title-length", "h1-missing"]) == ["h1-missing", "title-length"]
+    assert rules(url="/blog") == ["h1-missing", "schema-missing", "title-length"]
     assert rules(severity="HIGH") == ["broken-internal-link", "page-unreachable"]
     assert rules(rule="title-length", severity=siteproof.Severity.MEDIUM) == rules(url="/nowhere") == []
     assert [one.url for one in result.pages(url="*/post")] == [server.url("/blog/post")]
