@@ -13,10 +13,8 @@ import pytest
 from tests.support.api import add_site, audit_site, refusal
 from tests.support.client_site import ACCEPT, SVG, client_routes, opening_text, pdf_pages, picture, visible_text
 
-pytestmark = [
-    pytest.mark.xdist_group("dashboard-client"),
-    pytest.mark.parametrize("database", ["sqlite"], indirect=True),
-]
+pytestmark = pytest.mark.xdist_group("dashboard-client")
+on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
@@ -33,6 +31,7 @@ def download(api, audit_id, format_name):
     return response
 
 
+@on_sqlite
 def test_from_a_logo_to_a_pdf_and_a_copied_cause(visit, api, audited):
     site_id, audit_id = audited
     api.data("PATCH", f"/v1/sites/{site_id}", {"name": "Чайная / 茶"})
@@ -90,6 +89,16 @@ def test_the_api_sets_the_same_and_a_default_serves_other_sites(api, audited, se
     assert re.fullmatch(r'attachment; filename="127\.0\.0\.1-\d+-\d{4}-\d\d-\d\d-tickets\.csv"', name)
 
 
+@on_sqlite
+def test_a_downloaded_report_names_no_flag(api, serve):
+    audit_id = audit_site(api, add_site(api, serve(client_routes()).url()), max_pages=1)["audit_id"]
+    sheet = openpyxl.load_workbook(io.BytesIO(download(api, audit_id, "xlsx").content))["Summary"]
+    html, markdown = (download(api, audit_id, name).text for name in ("html", "markdown"))
+    for text in (visible_text(html), markdown, str(list(sheet.values))):
+        assert ("set “Pages” to" in text, "max-pages" in text.replace("\\", "")) == (True, False)
+
+
+@on_sqlite
 def test_every_output_states_the_same_totals(api, audited, browser):
     audit_id = audited[1]
 

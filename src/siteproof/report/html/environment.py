@@ -1,7 +1,7 @@
 """The Jinja environment, in which a site's text stays text. Templates are given the site's `origin`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
@@ -67,6 +67,11 @@ def environment(*packages: str) -> Environment:
     jinja.globals.update(NEW_SCORE_VERSION=NEW_SCORE_VERSION, ROLE_PHRASES=ROLE_PHRASES, totals_of=Totals.of)
     jinja.tests["linkable"] = is_linkable
     return jinja
+
+
+def reword_with(jinja: Environment, reword: Callable[[str], str]) -> None:
+    """Pass every string that the environment's templates show through `reword`. Call it before any is loaded."""
+    jinja.finalize = lambda value: _as_text(reword(value) if type(value) is str else value)
 
 
 def static_text(name: str) -> str:

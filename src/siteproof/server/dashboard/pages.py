@@ -18,7 +18,7 @@ from pydantic import BeforeValidator
 from siteproof.model.config.levels import level_label
 from siteproof.model.errors import SiteproofError
 from siteproof.model.version import VERSION
-from siteproof.report.html.environment import environment, static_text
+from siteproof.report.html.environment import environment, reword_with, static_text
 from siteproof.server.advice import in_dashboard_words
 from siteproof.server.dashboard.drafts import DraftKeepingRoute
 from siteproof.server.dashboard.forms import form_at
@@ -97,10 +97,7 @@ def _same_page(request: Request, **changes: Any) -> Markup:
 @cache
 def _environment() -> Environment:
     jinja = environment(_PACKAGE)
-    as_text = jinja.finalize
-    assert as_text is not None
-    # Every value passes through this, so that no screen can name a flag.
-    jinja.finalize = lambda value: as_text(in_dashboard_words(value) if type(value) is str else value)
+    reword_with(jinja, in_dashboard_words)  # No screen may name a flag.
     jinja.filters.update(moment=_moment, read_as=_READ_AS.get, site_name=_site_name, roughly=_roughly, pairs=_pairs)
     static_version = hashlib.sha256((style() + script()).encode()).hexdigest()[:12]
     jinja.globals.update(address=address, level_label=level_label, version=VERSION, static_version=static_version)

@@ -5,6 +5,7 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,8 +14,13 @@ from siteproof.model.errors import InputError, SiteproofError
 from siteproof.model.lists.segments import SegmentName
 from siteproof.model.results.report_options import ReportOptions
 from siteproof.report.envelopes import Error
+from siteproof.server.advice import in_dashboard_words
 from siteproof.server.jobs.processes import die_with_parent, start_module
 
+if TYPE_CHECKING:
+    from siteproof.service.stored.audit import Audit
+
+_READ_BY_PEOPLE = ("html", "pdf", "markdown", "xlsx")
 _slots = threading.BoundedSemaphore(2)
 
 
@@ -57,11 +63,27 @@ def main(
             audit.summary = msgspec.structs.replace(audit.summary, site=site)
             audit.report_options = options
             audit.use_segments([Segment.model_validate_json(definition)] if definition else [])
-            (audit.limited_to(segment) if segment else audit).write_report(target, format_name)
+            shown = audit.limited_to(segment) if segment else audit
+            if format_name in _READ_BY_PEOPLE:
+                _use_dashboard_words(shown)
+            shown.write_report(target, format_name)
     except SiteproofError as error:
         sys.stdout.buffer.write(msgspec.json.encode(Error.of(error)))
         return error.exit_code
     return 0
+
+
+def _use_dashboard_words(audit: "Audit") -> None:
+    """Reword the report's advice for a reader with no terminal. This process writes no other report."""
+    from siteproof.report.html.environment import environment, reword_with
+
+    reword_with(environment(), in_dashboard_words)
+    audit.limitations = list(map(in_dashboard_words, audit.limitations))
+    audit.warnings = list(map(in_dashboard_words, audit.warnings))
+    audit.rules = {
+        rule_id: msgspec.structs.replace(one, reason=one.reason and in_dashboard_words(one.reason))
+        for rule_id, one in audit.rules.items()
+    }
 
 
 def _end_with_the_server() -> None:
