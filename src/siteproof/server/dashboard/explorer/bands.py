@@ -13,7 +13,7 @@ _Counts = Mapping[Any, int]
 _STEPS = 5  # The style sheet has this many shades, and _HUES colours.
 _HUES = 6
 _UNKNOWN = {"status": "No status", "indexable": "Not checked", "depth": "No path found", "template_name": "No template"}
-_EXCLUSIONS = {
+EXCLUSIONS = {
     "noindex": "Noindex",
     "canonical": "Canonical elsewhere",
     "redirect": "Redirect",
@@ -76,7 +76,7 @@ def _statuses(counts: _Counts) -> list[Band]:
 def _indexability(counts: _Counts, reasons: _Counts) -> list[Band]:
     bands = [Band("Indexable", "plain", (Filter("indexable", "is", "yes"),), counts.get(True, 0))]
     tones = ("hue-4", "hue-5", "fair", "hue-3", "hue-6", "bad")
-    for (reason, label), tone in zip(_EXCLUSIONS.items(), tones, strict=True):
+    for (reason, label), tone in zip(EXCLUSIONS.items(), tones, strict=True):
         bands.append(Band(label, tone, (Filter("not_indexable_because", "is", reason),), reasons.get(reason, 0)))
     unexplained = (Filter("indexable", "is", "no"), Filter("not_indexable_because", "empty"))
     return [*bands, Band("Other reason", "high", unexplained, counts.get(False, 0) - sum(b.pages for b in bands[1:]))]

@@ -12,6 +12,7 @@ from siteproof.server.context import ServerContext
 from siteproof.server.core import audits, saved_views, segments
 from siteproof.server.core.history import open_result
 from siteproof.server.dashboard.explorer import filters
+from siteproof.server.dashboard.explorer.bands import EXCLUSIONS
 from siteproof.server.dashboard.explorer.quick_filters import quick_filters
 from siteproof.server.dashboard.explorer.segments import segment_choices, segment_of_view
 from siteproof.server.dashboard.explorer.state import Applied, ListState, apply
@@ -88,6 +89,7 @@ def _list_page(request: Request, context: ServerContext, audit_id: str, state: L
             "accepted": _accepted(audit, applied) if state.name == "issues" else 0,
             "list_of": ListState,
             "filters": filters,
+            "exclusions": EXCLUSIONS,
         }
         status = 422 if applied.errors else 200
         return result_page(request, context, audit, "explorer/list.html", status=status, **variables)
