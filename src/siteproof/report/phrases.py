@@ -66,7 +66,18 @@ def earlier_score(changes: Changes) -> str | None:
     """Return a sentence on the earlier audit's score, or None if it has none to compare with."""
     if changes.score_version_changed:
         return NEW_SCORE_VERSION
-    return None if changes.old_score is None else f"The score was {changes.old_score}."
+    return (
+        None
+        if changes.old_score is None
+        else f"The score was {changes.old_score}{with_accepted(changes.accepted_change)}."
+    )
+
+
+def with_accepted(change: int) -> str:
+    """Return the clause that follows an earlier score if other findings were accepted then, or nothing."""
+    if not change:
+        return ""
+    return f", with {counted(abs(change), 'fewer finding' if change > 0 else 'more finding')} accepted"
 
 
 class ChangedGroup(NamedTuple):

@@ -1,8 +1,14 @@
 """Accepting and withdrawing show everywhere at once, with no request to the site."""
 
+import html
+import re
+import threading
+
 import pytest
 
 import siteproof
+from siteproof.server.core import acceptances, revisions
+from siteproof.server.core.inputs import NewAcceptance
 from tests.support.api import HeldPage, add_site, all_of, audit_site, refusal
 from tests.support.installed import LIGHT, eventually
 from tests.support.pages import page
@@ -47,11 +53,45 @@ def test_accepting_and_undoing_show_at_once(api, serve):
     accepted_id = api.data("POST", accepted, BROKEN)["accepted_id"]
     next_id = audit_site(api, site_id)["audit_id"]
     assert api.data("GET", f"/v1/audits/{next_id}/details")["changes"]["old_score"] == summary["score"]
+    assert api.data("GET", f"/v1/audits/{next_id}/details")["changes"]["accepted_change"] == 0
     api.data("DELETE", f"{accepted}/{accepted_id}")
     assert everywhere(api, site_id, next_id)[0]["score"] == before[0]["score"]
     assert len(list(api.data_dir.parent.rglob("*.accepted-*"))) == 2
     api.data("DELETE", f"/v1/sites/{site_id}")
     assert list(api.data_dir.parent.rglob("*.accepted-*")) == []
+
+
+@on_sqlite
+def test_accepting_in_a_segment_leaves_the_rest_open_and_the_rise_says_why(api, serve):
+    site_id = add_site(api, serve({path: page(path, "/a", "/b", "/gone") for path in ("/", "/a", "/b")}).url())
+    audit_id = [audit_site(api, site_id) for _ in range(2)][-1]["audit_id"]
+    api.data("POST", f"/v1/sites/{site_id}/segments", {"name": "Two", "url": ["/a", "/b"]})
+    overview = f"/audits/{audit_id}/causes"
+    shown = api.http.get(overview, params={"segment": "Two", "rule": BROKEN["rule"]}).text
+    form = api.http.get(html.unescape(re.search(r'href="([^"]+)">Accept in this segment', shown)[1])).text
+    pages = re.search(r'<textarea[^>]* name="url"[^>]*>(.*?)</textarea>', form, re.DOTALL)[1]
+    assert (sorted(pages.split()), "Elsewhere it stays open." in form) == (["/a$", "/b$"], True)
+
+    api.data("POST", f"/v1/sites/{site_id}/accepted", BROKEN)
+    assert re.search(r"Up \d+ since .* That includes accepting 3 findings", api.http.get(overview).text)
+    markdown = api.http.get(f"/v1/audits/{audit_id}/report", params={"format": "markdown"}).text
+    assert "with 3 fewer findings accepted" in markdown
+
+
+@on_sqlite
+def test_a_long_analysis_goes_on_after_the_answer(api, context, serve, monkeypatch):
+    site_id = add_site(api, serve({"/": page("/", "/gone")}).url())
+    audit_id, released = audit_site(api, site_id)["audit_id"], threading.Event()
+    monkeypatch.setattr(acceptances, "_MAX_WAIT_S", 0)
+    monkeypatch.setattr(
+        acceptances, "apply_acceptances", lambda *a: released.wait() and revisions.apply_acceptances(*a)
+    )
+    _, (warning,) = acceptances.accept(context, site_id, [NewAcceptance(**BROKEN)])
+    outcome = f"/sites/{site_id}/accepted?withdrawn=1&deferred=1"
+    assert ("being checked again" in warning, "does not show it yet" in api.http.get(outcome).text) == (True, True)
+    released.set()
+    assert eventually(lambda: api.ended(audit_id)["summary"]["accepted"]) == 1
+    assert "now has 1 accepted finding" in api.http.get(outcome).text
 
 
 @on_sqlite

@@ -143,6 +143,7 @@ class Comparison:
             unresolved=dict(unresolved),
             losses=losses,
             partly_fixed=self._gravest("fixed", partly_fixed),
+            accepted_change=self.new.history.count_accepted() - self.old.history.count_accepted(),
         )
 
     @cached_property

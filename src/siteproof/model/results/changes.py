@@ -62,6 +62,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     A cause is `fixed` only when all its findings are. `partly_fixed` has the 20 gravest of which only some are.
     `old_score` is null if the audits read different parts of the site.
     With `score_version_changed`, the two scores have different formulas, and `old_score` is null.
+    `accepted_change` is how many more findings are accepted than were then, which moves the score with no fix.
     """
 
     old_audit_id: str
@@ -77,6 +78,7 @@ class Changes(Struct, kw_only=True, frozen=True):
     score_version_changed: bool = False
     losses: list[Loss] = []
     partly_fixed: list[ChangedCause] = []
+    accepted_change: int = 0
 
     def with_old_score(self, score: int | None, old_version: int | None, new_version: int) -> "Changes":
         """Return the changes with the earlier score, unless another formula gave it and the two cannot be compared."""

@@ -1,6 +1,9 @@
 """Findings that a site's team has accepted. A change shows in the site's latest audit at once."""
 
+import logging
+import threading
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future, wait
 from typing import Any
 
 import msgspec
@@ -18,7 +21,10 @@ from siteproof.server.errors import FieldError, not_found
 from siteproof.server.records import Accepted
 from siteproof.service.rules import explain_rule, load_rules
 
+log = logging.getLogger(__name__)
+
 _MAX_ACCEPTANCES = 500
+_MAX_WAIT_S = 45.0  # Many proxies give up on a request after a minute.
 _Entries = list[dict[str, Any]]
 
 
@@ -79,8 +85,22 @@ def _edit(context: ServerContext, site_id: str, edit: Callable[[_Entries], _Entr
     with context.db.writing() as connection:
         entries = edit(lock_row(connection, sites, site_id, "site").accepted)
         connection.execute(sites.update().where(sites.c.id == site_id).values(accepted=entries))
+    applied: Future[None] = Future()
+
+    def apply() -> None:
+        try:
+            apply_acceptances(context, site_id)
+        except Exception as error:  # The request may have been answered, so only the log is sure to tell.
+            log.warning("The acceptances of site %s were not applied. %s", site_id, error)
+            applied.set_exception(error)
+        else:
+            applied.set_result(None)
+
+    threading.Thread(target=apply, name="acceptances", daemon=True).start()
+    if not wait([applied], _MAX_WAIT_S).done:
+        return ["The change is saved. The latest audit is being checked again, and will show it in a few minutes."]
     try:
-        apply_acceptances(context, site_id)
+        applied.result()
     except SiteproofError as error:
         return [f"The change is saved, and shows only from the next audit. {error.message}"]
     return []

@@ -87,7 +87,9 @@ def history_for(context: ServerContext, site: Row) -> tuple[Path | None, History
     last, history = history_of(context.history.past_audits(site), path_of)
     for scored in scored_runs(context, site.id, 1):  # Its score as it stands, with what has been accepted since.
         summary = scored.summary
-        history = structs.replace(history, site_score=summary.score, site_score_version=summary.score_version)
+        history = structs.replace(
+            history, site_score=summary.score, site_score_version=summary.score_version, site_accepted=summary.accepted
+        )
     return last, history
 
 

@@ -45,15 +45,37 @@ def apply_acceptances(context: ServerContext, site_id: str) -> None:
                 pass
 
 
+def is_in_step(context: ServerContext, site_id: str) -> bool:
+    """Whether the site's current audits show its acceptances."""
+    site = site_row(context, site_id)
+    runs = (run_row(context, audit_id, "rules") for audit_id in current_audits(context, site_id))
+    return all(_wanted(context, site, run) == _shown(run) for run in runs)
+
+
+def _keeps_own(run: Row) -> bool:
+    """Whether an audit keeps the acceptances of its config file, which the server does not have."""
+    return bool(run.trigger == "command_line")
+
+
+def _wanted(context: ServerContext, site: Row, run: Row) -> _Entries:
+    return accept_entries({} if _keeps_own(run) else context.db.get_state("rules"), site)
+
+
+def _ran_with(run: Row) -> _Entries:
+    return list((run.rules or {}).get("accept", []))
+
+
+def _shown(run: Row) -> _Entries:
+    revision = revision_of(run._mapping)
+    return list(revision["accept"]) if revision else _ran_with(run)
+
+
 def _revise(context: ServerContext, site: Row, run: Row) -> bool:
     """Bring one audit in step. Return False if the site's acceptances changed meanwhile."""
-    keeps_own = run.trigger == "command_line"  # Those of its config file, which the server does not have.
-    wanted = accept_entries({} if keeps_own else context.db.get_state("rules"), site)
-    ran_with = (run.rules or {}).get("accept", [])
-    revision = revision_of(run._mapping)
-    if wanted == (revision["accept"] if revision else ran_with):
+    wanted = _wanted(context, site, run)
+    if wanted == _shown(run):
         return True
-    new = None if wanted == ran_with else _write(context, run, wanted, keeps_own)
+    new = None if wanted == _ran_with(run) else _write(context, run, wanted, _keeps_own(run))
     unused = new
     try:
         with context.db.writing() as connection:

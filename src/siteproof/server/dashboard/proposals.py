@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from siteproof.model.config.rule_config import Accept
+from siteproof.model.errors import InputError
+from siteproof.model.lists.query import Query
 from siteproof.model.results.records import Cause, Issue
 from siteproof.model.results.slices import Paging
 from siteproof.model.text import printable
@@ -29,21 +31,25 @@ class Proposal:
     """
 
     cause: Cause
+    rule_id: str
+    other_rule_ids: list[str]  # Their findings are accepted with it.
     url: list[str]
     target: list[str]
     also_covered: list[Cause]
     is_partial: bool  # The cause has more pages than one acceptance can list.
 
 
-def for_cause(audit: BrowsedAudit, cause_id: str, rule_id: str | None = None) -> Proposal:
+def for_cause(audit: BrowsedAudit, cause_id: str, segment: str | None = None, rule_id: str | None = None) -> Proposal:
     """Propose patterns for a cause's findings of one rule, or for as many of them as one acceptance can list.
 
-    The rule is that of its root, unless `rule_id` names another.
+    The rule is that of its root, unless `rule_id` names another. With a segment, only its pages are proposed.
     """
     listings, wanted = audit.listings, audit.checked(FindingFilter(cause=cause_id))
     (cause,) = listings.cause_slice(wanted, Paging(0, 1)).items
-    rule_id = rule_id or cause.rule_id
-    found = audit.issue_slice(FindingFilter(rule_id, cause=cause.id), _FINDINGS_OF_THE_CAUSE)
+    rule_id = rule_id or _rules_in(audit, cause, segment)[0]
+    found = audit.view("issues", Query(rule=rule_id, cause=cause.id, segment=segment, by_cause=True)).slice(
+        _FINDINGS_OF_THE_CAUSE
+    )
     origin = base_origin(audit)
     issues = found.items
     if not _fits(origin, issues):
@@ -67,13 +73,31 @@ def for_cause(audit: BrowsedAudit, cause_id: str, rule_id: str | None = None) ->
             )
         )
     ]
-    return Proposal(cause, url, target, also_covered, bool(found.next_offset) or len(issues) < len(found.items))
+    is_partial = bool(found.next_offset) or len(issues) < len(found.items)
+    effects = [one for one in _rules_in(audit, cause, segment) if one != rule_id]
+    return Proposal(cause, rule_id, effects, url, target, also_covered, is_partial)
 
 
-def for_effects(audit: BrowsedAudit, cause_id: str, root_rule_id: str) -> dict[str, Proposal]:
+def for_effects(audit: BrowsedAudit, cause_id: str, segment: str | None, root_rule_id: str) -> dict[str, Proposal]:
     """Propose patterns for each other rule of a cause, by rule id. There are none if its root has another rule."""
-    root, *effects = for_cause(audit, cause_id).cause.rule_ids
-    return {rule_id: for_cause(audit, cause_id, rule_id) for rule_id in effects if root == root_rule_id}
+    root = for_cause(audit, cause_id, segment)
+    effects = root.other_rule_ids if root.rule_id == root_rule_id else []
+    return {rule_id: for_cause(audit, cause_id, segment, rule_id) for rule_id in effects}
+
+
+def _rules_in(audit: BrowsedAudit, cause: Cause, segment: str | None) -> list[str]:
+    """Return a cause's rules that have findings in a segment, its root's first.
+
+    No other may be proposed, since an acceptance that lists no page covers every page.
+    """
+    rule_ids = [
+        rule_id
+        for rule_id in dict.fromkeys((cause.rule_id, *cause.rule_ids))
+        if audit.view("issues", Query(rule=rule_id, cause=cause.id, segment=segment)).slice(Paging(0, 1)).total
+    ]
+    if not rule_ids:
+        raise InputError("invalid_argument", "The cause has no finding in this segment.", "Choose another cause.")
+    return rule_ids
 
 
 def base_origin(audit: BrowsedAudit) -> str | None:

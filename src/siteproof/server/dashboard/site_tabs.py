@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from siteproof.model.dates import today_in
 from siteproof.model.errors import InputError
-from siteproof.server.core import acceptances, audits, competitors, history, preflight, sites
+from siteproof.server.core import acceptances, audits, competitors, history, preflight, revisions, sites
 from siteproof.server.core.inputs import AuditRequest, NewAcceptance, NewCompetitor
 from siteproof.server.dashboard import proposals
 from siteproof.server.dashboard.forms import Sent
@@ -34,14 +34,15 @@ def add_competitor(request: Request, context: RequestContext, site_id: str, sent
 @router.get("/sites/{site_id}/accepted")
 def show_accepted(request: Request, context: RequestContext, site_id: str) -> Response:
     """Show a site's acceptances. A link from a finding or from a cause fills the form in."""
-    query, proposal = request.query_params, None
+    query, proposal, segment = request.query_params, None, None
     proposed = {"rule": query.get("rule"), "url": query.getlist("url"), "target": query.getlist("target")}
     if query.get("audit") and query.get("cause"):
         # A cause that has been accepted since the link was drawn has another id.
         with history.open_result(context, query["audit"]) as audit, suppress(InputError):
-            proposal = proposals.for_cause(audit, query["cause"])
+            segment = audit.segment_named(query["segment"]) if query.get("segment") else None
+            proposal = proposals.for_cause(audit, query["cause"], segment.key if segment else None)
     if proposal:
-        proposed = {"rule": proposal.cause.rule_id, "url": proposal.url, "target": proposal.target}
+        proposed = {"rule": proposal.rule_id, "url": proposal.url, "target": proposal.target}
     accepted = acceptances.acceptances_of(context, site_id)
     return site_page(
         request,
@@ -51,11 +52,12 @@ def show_accepted(request: Request, context: RequestContext, site_id: str) -> Re
         accepted=accepted,
         proposed=proposed,
         proposal=proposal,
+        segment=segment,
         audit_id=query.get("audit"),
         latest=next(iter(audits.results_of(context, site_id, 1)), None),
         just_added=[one for one in accepted if one.accepted_id in query.getlist("added")],
         was_withdrawn="withdrawn" in query,
-        is_deferred="deferred" in query,
+        is_deferred="deferred" in query and not revisions.is_in_step(context, site_id),
         today_in=today_in,
     )
 
@@ -68,7 +70,7 @@ def accept(request: Request, context: RequestContext, site_id: str, sent: Sent) 
         effects = {}
         for audit_id, cause_id in zip(sent.lines("audit"), sent.lines("cause"), strict=False):
             with history.open_result(context, audit_id) as audit, suppress(InputError):  # It is accepted already.
-                effects = proposals.for_effects(audit, cause_id, new.rule)
+                effects = proposals.for_effects(audit, cause_id, sent.text("segment") or None, new.rule)
         changes = ({"rule": rule_id, "url": one.url, "target": one.target} for rule_id, one in effects.items())
         added, warnings = acceptances.accept(context, site_id, [new, *(new.model_copy(update=one) for one in changes)])
         return _after_change(site_id, warnings, added=[one.accepted_id for one in added])

@@ -6,7 +6,7 @@ from typing import Any
 
 from siteproof.model.text import counted, printable, shorten
 from siteproof.model.url.parsing import host_of, path_of
-from siteproof.report.phrases import NEW_SCORE_VERSION
+from siteproof.report.phrases import NEW_SCORE_VERSION, with_accepted
 from siteproof.server.advice import in_dashboard_words
 
 _MAX_CHAT_MESSAGE_CHARS = 1900  # Discord takes 2,000 characters.
@@ -47,11 +47,15 @@ def _finished(payload: dict[str, Any]) -> tuple[str, list[str]]:
     lines = [payload["cut_short"] or f"The audit read {summary.get('coverage') or counted(summary['pages'], 'page')}."]
     if changes:
         subject += f", with {counted(payload['new_findings'], 'new finding')}" if payload["new_findings"] else ""
-        counts = changes["counts"]
+        counts, accepted = changes["counts"], with_accepted(changes.get("accepted_change", 0))
         lines.append(
             f"Since the last audit: {counts['new']:,} new, {counts['fixed']:,} fixed, "
             f"{counts['not_rechecked']:,} not rechecked."
-            + (f" The score was {changes['old_score']}." if is_whole and changes["old_score"] is not None else "")
+            + (
+                f" The score was {changes['old_score']}{accepted}."
+                if is_whole and changes["old_score"] is not None
+                else ""
+            )
             + (f" {NEW_SCORE_VERSION}" if changes.get("score_version_changed") else "")
         )
         if losses := [loss for loss in changes.get("losses", ()) if not loss["cause_ids"]][:_MAX_CAUSES]:

@@ -57,6 +57,9 @@ def compare(
         old_score = (history.site_score if is_whole else last.score) if is_alike else None
         old_version = history.site_score_version if is_whole else last.verdicts.summary.score_version
         verdicts.changes = verdicts.changes.with_old_score(old_score, old_version, version)
+        if is_whole and history.site_accepted is not None:
+            accepted_change = verdicts.summary.accepted - history.site_accepted
+            verdicts.changes = structs.replace(verdicts.changes, accepted_change=accepted_change)
     if baseline:
         failed = StoredHistory(baseline.file).failed_gate()
         comparison = Comparison((baseline.file, baseline.record), new, Background(failed=failed))

@@ -21,6 +21,7 @@ class History(Struct, frozen=True):
     site_score: int | None = None
     has_no_baseline: bool = False
     site_score_version: int | None = None
+    site_accepted: int | None = None  # With the score. The server accepts findings after an audit's file is written.
 
 
 def stored_history(data_dir: Path, site: str) -> tuple[Path | None, History]:

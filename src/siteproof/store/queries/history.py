@@ -106,6 +106,12 @@ class StoredHistory:
             + (SELECT total(length(lines)) FROM carried WHERE rule_id = ?)"""
         return int(next(self._file.rows(query, rule_id, rule_id))[0]) // 4
 
+    def count_accepted(self) -> int:
+        """Return the number of accepted findings that this audit saw itself."""
+        return (
+            int(next(self._file.rows("SELECT total(length(lines)) FROM findings WHERE accepted IS NOT NULL"))[0]) // 4
+        )
+
     def findings(self, rule_id: str) -> Iterator[FindingRow]:
         """Yield the rule's findings that this audit saw itself."""
         query = """SELECT lines, findings.pages, findings.selector, columns, findings.rule_id, findings.severity,
