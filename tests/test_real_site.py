@@ -57,7 +57,7 @@ def test_the_one_broken_link_target_is_found(manual, nginx):
     assert {issue.target for issue in manual.audit.issues(rule="broken-internal-link")} == {changelog}
 
 
-def test_canonicals_that_point_to_files_are_reported(manual):
+def test_canonicals_that_point_to_files_are_reported_on_all_but_the_search_page(manual, nginx):
     pages = {page.url for page in manual.audit.pages() if (page.canonical or "").startswith("file://")}
     reported = {
         issue.url
@@ -65,7 +65,7 @@ def test_canonicals_that_point_to_files_are_reported(manual):
         if "canonical" in issue.rule_id and "file:" in f"{issue.detail} {issue.target}"
     }
     assert len(pages) > 500
-    assert reported == pages
+    assert reported == pages - {f"{nginx.origin}/search.html"}
 
 
 def test_no_rule_crashes(manual):

@@ -167,7 +167,7 @@ def test_the_page_table_fits_a_terminal(spawn, cli, serve, local, terminal):
     spawn("pages", stdout=writer, variables={"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"})
     writer.close()
     row = read_terminal(reader).decode().splitlines()[1]
-    assert (row.split()[4], row[-1]) == ("/", "…")
+    assert (row.split()[4:7], row[-1]) == (["home", "yes", "/"], "…")
     assert display_width(row) <= 80
 
 

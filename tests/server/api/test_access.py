@@ -27,7 +27,7 @@ def api(database_flags, tmp_path_factory, processes):
 def routes(api, context):
     """Every method and path of the application, with an unknown id for each parameter."""
     found = {
-        (method, re.sub(r"\{.+?}", UNKNOWN_ID, route.path))
+        (method, re.sub(r"\{.+?}", UNKNOWN_ID, route.path.replace("{list_name}", "pages")))
         for route in iter_route_contexts(build_app(context).routes)
         for method in route.methods or ("GET", "POST")
     }
@@ -97,15 +97,19 @@ def test_an_unknown_id_is_not_found_on_every_route(api, routes):
     bodies = {
         "/competitors": {"url": "https://rival.test"},
         "/accepted": {"rule": "title-missing", "reason": "Known"},
+        "/segments": {"name": "Blog", "url": ["/blog/*"]},
+        f"/segments/{UNKNOWN_ID}": {"name": "Blog", "url": ["/blog/*"]},
         "/schedules": {"cron": "@daily"},
         f"/schedules/{UNKNOWN_ID}": {"cron": "@daily"},
     }
     for method, path in routes:
         if path.startswith("/v1/") and UNKNOWN_ID in path:
             body = next((body for end, body in bodies.items() if path.endswith(end)), {})
-            query = {"url": "/"} if path.endswith("/page") else {}
+            query = {"url": "/"} if path.endswith(("/page", "/profile", "/history", "/source")) else {}
+            query |= {"query": "tea"} if "/search" in path else {}
             for unknown in (UNKNOWN_ID, "%00", "..%5C..%5Cserver.key"):
                 response = api.http.request(method, path.replace(UNKNOWN_ID, unknown), json=body, params=query)
+                assert response.status_code == 404, (method, path, response.text)
                 refusal(response, 404, "not_found")
     for path in ("/v1/audits", "/v1/schedules"):
         refusal(api.http.get(path, params={"site_id": UNKNOWN_ID}), 404, "not_found")

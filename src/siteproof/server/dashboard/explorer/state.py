@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from starlette.datastructures import QueryParams
 
 from siteproof.model.errors import InputError
-from siteproof.model.lists.columns import ListName
+from siteproof.model.lists.columns import LISTS, ListName
 from siteproof.model.lists.query import Query
 from siteproof.server.dashboard.explorer.filters import WITHOUT_VALUE, Filter, all_of, condition_of
 from siteproof.service.lists.view import View
@@ -25,8 +25,9 @@ _PARAMETERS: dict[ListName, tuple[str, ...]] = {
     "links": (*_SHARED, "to", "from"),
     "assets": (*_SHARED, "from"),
 }
+_FIRST_PAGE_COLUMNS = ("url", "status", "indexable", "title")
 _DEFAULT_COLUMNS: dict[ListName, tuple[str, ...]] = {
-    "pages": ("url", "status", "indexable", "title", "depth", "inlinks", "word_count", "findings"),
+    "pages": tuple(dict.fromkeys((*_FIRST_PAGE_COLUMNS, *(one.name for one in LISTS["pages"] if one.is_default)))),
     "issues": ("severity", "detail", "url", "target", "snippet", "line", "rule_id"),
     "links": ("source", "target", "status", "text", "place", "line"),
     "assets": ("url", "status", "kind", "size", "pages"),
