@@ -58,7 +58,7 @@ def test_requests_in_flight(serve, audit, settings, most):
         waiting.remove(handler)
         return page(handler.path)
 
-    routes = site(most + 4)
+    routes = site(most + (4 if settings else 8))  # Numbered URLs start with a sample of six.
     audit(serve({**dict.fromkeys(routes, slow), "/": routes["/"]}), **settings)
     assert max(counts) == most
 
