@@ -25,7 +25,7 @@ _PARAMETERS: dict[ListName, tuple[str, ...]] = {
     "links": (*_SHARED, "to", "from"),
     "assets": (*_SHARED, "from"),
 }
-_FIRST_PAGE_COLUMNS = ("url", "status", "indexable", "title")
+_FIRST_PAGE_COLUMNS = ("url", "status", "indexable", "title", "depth", "inlinks")
 _DEFAULT_COLUMNS: dict[ListName, tuple[str, ...]] = {
     "pages": tuple(dict.fromkeys((*_FIRST_PAGE_COLUMNS, *(one.name for one in LISTS["pages"] if one.is_default)))),
     "issues": ("severity", "detail", "url", "target", "snippet", "line", "rule_id"),
