@@ -135,7 +135,7 @@ class ListTools:
         with opened(self._backend, audit_id) as audit:
             view, warnings = audit.view(name, query), audit.list_warnings
             part = view.slice(Paging(window.offset, capped("limit", window.limit, MAX_ISSUES, warnings)))
-        columns = [one for one in view.columns if view.has_chosen_columns or one.is_default]
+        columns = view.table_columns
         rows = [{one.name: one.value_of(record) for one in columns} for record in part.items]
         data = shape(**{"audit_id": audit.id, "total": part.total, name: rows})
         return ToolResult(data, warnings, {"next_offset": part.next_offset}).result()

@@ -1,7 +1,6 @@
 """The commands for an audit's lists: `pages`, `issues`, `links` and `assets`, and for its `segments`."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -216,8 +215,7 @@ def _show(audit: "Audit", view: "View[Any]", query: "Query", *, filtered: bool) 
 
     screen, summary, counts = Screen(whole=query.limit is not None), audit.summary, None
     if view.has_chosen_columns or view.name in ("links", "assets"):
-        columns: Sequence[Any] = [one for one in view.columns if view.has_chosen_columns or one.is_default]
-        show_table(screen, columns, view.records(), summary)
+        show_table(screen, view.table_columns, view.records(), summary)
     elif view.name == "pages":
         show_pages(screen, view.records(), summary, has_roles=not audit.structure_notice)
     else:

@@ -56,6 +56,11 @@ class View(Generic[T]):
         return self._audit.id
 
     @property
+    def table_columns(self) -> list[ListColumn]:
+        """The columns that a table shows: the chosen ones, or else the list's defaults."""
+        return [one for one in self.columns if self.has_chosen_columns or one.is_default]
+
+    @property
     def warnings(self) -> list[str]:
         """What a reader of the list must know, such as that the audit is partial."""
         return self._audit.list_warnings
